@@ -1,0 +1,96 @@
+"""From the files and folders named to the inputs, and from those to the names of their outputs."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from pcacli.api.job import Item
+from pcacli.errors import PcaError, UsageError
+
+_PACKED = r"(\.(gz|bz2|xz|zst))?$"
+_TABLE = re.compile(r"\.(csv|tsv|tab|txt|dat|data|psv|xlsx|xlsm|xls|ods|parquet|npy)" + _PACKED, re.I)
+_PICTURE = re.compile(r"\.(png|jpe?g|jfif|tiff?|webp|avif|bmp|gif|p[bgpnf]m|jp2|j2k|tga|qoi|pcx)$", re.I)
+_NOT_DATA = re.compile(r"\.|~\$|(readme|licen[cs]e)(\.txt)?$|.*\.pca\.(png|tif)$", re.I)
+_SUFFIX = re.compile(r"(?<=[^/\\])\.\w*[a-z]\w*?" + _PACKED, re.I)
+
+
+def is_picture_name(path: str) -> bool:
+    return bool(_PICTURE.search(path))
+
+
+def is_table_name(path: str) -> bool:
+    return bool(_TABLE.search(path))
+
+
+def is_data_name(path: str) -> bool:
+    return is_table_name(path) or is_picture_name(path)
+
+
+def stem(path: str) -> str:
+    return _SUFFIX.sub("", path)
+
+
+def find_items(
+    paths: Sequence[str], wanted: Callable[[str], bool], out_dir: str | None, output: str | None
+) -> list[Item]:
+    """Files as they are named, and the wanted files of each folder, sorted, but for earlier outputs."""
+    skipped = {os.path.realpath(path) for path in (out_dir, output) if path}
+    found: dict[str, tuple[Item, str]] = {}
+    for path in paths:
+        if not os.path.isdir(path):
+            name = "stdin" if path == "-" else os.path.basename(path)
+            found.setdefault(os.path.abspath(path), (Item(path, name), os.path.dirname(path)))
+            continue
+        if not (inside := sorted(_walk(path, wanted, skipped))):
+            raise PcaError("this folder holds no files of the kind that the command reads", file=path)
+        for name in inside:
+            file = os.path.join(path, name)
+            found.setdefault(os.path.abspath(file), (Item(file, name), path))
+    if len({item.name.casefold() for item, _ in found.values()}) == len(found):
+        return [item for item, _ in found.values()]
+    root = os.path.commonpath([os.path.abspath(folder) for _, folder in found.values()])
+    return [Item(item.path, os.path.relpath(full, root)) for full, (item, _) in found.items()]
+
+
+def _walk(root: str, wanted: Callable[[str], bool], skipped: set[str]) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for folder, folders, files in os.walk(root, onerror=refuse):
+        real, within = os.path.realpath(folder), os.path.relpath(folder, root)
+        folders[:] = [name for name in folders if name[0] != "." and os.path.join(real, name) not in skipped]
+        for name in files:
+            if wanted(name) and not _NOT_DATA.match(name) and os.path.join(real, name) not in skipped:
+                yield name if within == "." else os.path.join(within, name)
+
+
+def output_paths(items: Sequence[Item], out_dir: str, suffix_of: Callable[[Item], str]) -> list[str]:
+    """Each input's name with a new suffix. Where a.csv and a.tsv would meet, they keep the old one too."""
+    suffixes = ["." + suffix_of(item).lstrip(".") for item in items]
+    names = [stem(item.name) + suffix for item, suffix in zip(items, suffixes, strict=True)]
+    uses = Counter(name.casefold() for name in names)
+    names = [
+        name if uses[name.casefold()] == 1 or name == item.name else item.name + suffix
+        for item, name, suffix in zip(items, names, suffixes, strict=True)
+    ]
+    if len(set(names)) < len(names):
+        raise UsageError(
+            f"two inputs would both be written as {Counter(names).most_common(1)[0][0]}", "rename one"
+        )
+    os.makedirs(out_dir, exist_ok=True)
+    if not os.access(out_dir, os.W_OK):
+        raise PcaError("cannot write in this folder", file=out_dir)
+    return [os.path.join(out_dir, name) for name in names]
+
+
+def of_one_kind(items: list[Item], paths: Sequence[str]) -> list[Item]:
+    """A folder of pictures may hold a table about them, and the other way round: combine what it has most of."""
+    if not all(map(os.path.isdir, paths)):
+        return items
+    pictures = [item for item in items if is_picture_name(item.path)]
+    return (
+        pictures
+        if 2 * len(pictures) > len(items)
+        else [item for item in items if not is_picture_name(item.path)]
+    )

@@ -1,0 +1,82 @@
+"""What the commands make of each block of rows."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.api.recipe import Fit, Preparation
+from pcacli.api.tally import Tally
+from pcacli.core.model import Model, component_names
+from pcacli.core.monitor import Monitor
+from pcacli.core.rows import Floats
+from pcacli.core.transforms import restored
+from pcacli.settings import Transform
+from pcacli.tables import arrow
+from pcacli.tables.source import Block
+from pcacli.tables.writers.format import Output
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    names: tuple[str, ...]
+    preparation: Preparation
+    compute: Callable[[Floats, Tally], Output]
+    are_scores: bool = False
+
+    def make(self, block: Block) -> tuple[Output, Tally]:
+        values = self.preparation.picked(block.values)
+        tally, incomplete = Tally.of(values)
+        if tally.incomplete:
+            self.preparation.refuse_any_gap(block)
+            values = self.preparation.filled(values)
+        output = self.compute(values, tally)
+        if tally.incomplete and not self.preparation.fill:
+            output.values[incomplete] = np.nan
+        return output._replace(labels=block.labels), tally
+
+
+def scores(fit: Fit, read: tuple[str, ...]) -> Product:
+    return Product(
+        component_names(fit.k), fit.preparation(read), partial(_scores, fit.model), are_scores=True
+    )
+
+
+def denoised(fit: Fit, read: tuple[str, ...]) -> Product:
+    return Product(
+        fit.recipe.columns, fit.preparation(read), partial(_denoised, fit.model, fit.recipe.transform)
+    )
+
+
+def originals(fit: Fit, read: tuple[str, ...]) -> Product:
+    """From as many leading scores as were read."""
+    model = fit.model.first(len(read))
+    return Product(fit.recipe.columns, Preparation(read), partial(_originals, model, fit.recipe.transform))
+
+
+def verdicts(fit: Fit, read: tuple[str, ...], monitor: Monitor) -> Product:
+    compute = partial(_verdicts, monitor, arrow.strings(fit.recipe.columns))
+    return Product(("t2", "spe", "outlier", "cause"), fit.preparation(read), compute)
+
+
+def _scores(model: Model, values: Floats, _: Tally) -> Output:
+    return Output((), model.project(values))
+
+
+def _originals(model: Model, transform: Transform | None, values: Floats, _: Tally) -> Output:
+    return Output((), restored(model.reconstruct(values), transform))
+
+
+def _denoised(model: Model, transform: Transform | None, values: Floats, tally: Tally) -> Output:
+    return _originals(model, transform, model.project(values), tally)
+
+
+def _verdicts(monitor: Monitor, columns: pa.Array, values: Floats, tally: Tally) -> Output:
+    t2, spe, outlier, cause = monitor.judge(values)
+    tally.causes = Counter(cause[outlier].tolist())
+    judged = ~np.isnan(t2)
+    further = arrow.from_numpy(outlier, judged), columns.take(arrow.from_numpy(cause, judged))
+    return Output((), np.column_stack([t2, spe]), further)

@@ -1,0 +1,124 @@
+"""The reconstruct command: scores back to rows or pictures, and archives back to pictures."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, takewhile
+
+import numpy as np
+
+from pcacli.api import products
+from pcacli.api.analysis import dataset, saved_fit
+from pcacli.api.batch import Command
+from pcacli.api.dataset import Dataset
+from pcacli.api.job import Item, Job, Summary
+from pcacli.api.paths import is_data_name, is_picture_name, stem
+from pcacli.api.recipe import Fit
+from pcacli.api.reduce import units_notes
+from pcacli.api.sinks import destination
+from pcacli.api.sources import Opened, open_items
+from pcacli.core.model import component_names
+from pcacli.errors import PcaError, UsageError, blaming, counted, listing
+from pcacli.settings import Reading
+from pcacli.tables import arrow
+from pcacli.tables.memory import array_source
+from pcacli.tables.names import numbered
+from pcacli.tables.roles import Roles, match_roles
+from pcacli.tables.source import Source
+from pcacli.tables.text.opening import Hints
+
+SCORES = Hints(component_names(1), keep_tail=True)
+
+
+def reconstruct_command(job: Job) -> Command:
+    fit = saved_fit(job)
+    if fit is None:
+        from pcacli.api.archives import open_archive_command
+
+        return open_archive_command()
+    view = fit.recipe.view
+    suffix = (
+        "csv"
+        if view is None
+        else "png"
+        if view.dtype in ("uint8", "uint16") and view.colour in ("grey", "rgb")
+        else "tif"
+    )
+    return Command(
+        reconstruct, lambda _: suffix, is_data_name, splits=bool(view and view.sample == "picture")
+    )
+
+
+def reconstruct(items: Sequence[Item], job: Job) -> Summary:
+    fit = saved_fit(job)
+    assert fit is not None
+    view = fit.recipe.view
+    reading = replace(job.reading, bands=is_picture_name(items[0].path))
+    opened = open_items(items, replace(job, reading=reading), hints=SCORES)
+    with blaming(opened.source.name):
+        data = dataset(opened, score_roles(opened.source, reading, fit), None, job, spooled=False)
+        if view and opened.view:
+            view, opened = (
+                replace(view, shape=(*opened.view.shape[:2], view.shape[2])),
+                replace(opened, pictures=()),
+            )
+        if view and view.sample == "picture" and job.writing.out_dir:
+            items, opened, data = _one_for_each_row(opened, data)
+        with destination(items, job, "png" if view else "csv") as output:
+            tally, notes = output.write(opened, data, products.originals(fit, data.roles.numbers), view)
+    sizes = f"{counted(tally.rows, 'row')} of {counted(len(fit.recipe.columns), 'column')}"
+    facts = [f"reconstructed: {sizes}, from {counted(len(data.roles.numbers), 'component')}"]
+    return Summary(opened.source.name, facts, notes + units_notes(fit))
+
+
+def score_roles(source: Source, reading: Reading, fit: Fit) -> Roles:
+    """PC1, PC2, ... as far as they go. An array or a picture has no names, so all its columns are scores."""
+    names = {name.upper() for name in source.names}
+    k = len(list(takewhile(names.__contains__, (f"PC{number}" for number in count(1)))))
+    unnamed = source.in_memory and source.names in (
+        numbered(len(names)),
+        tuple(f"band{n + 1}" for n in range(len(names))),
+    )
+    wanted = source.names if unnamed else component_names(k)
+    if not wanted:
+        raise PcaError(
+            f"there is no column PC1 among {listing(source.names)}", "give the scores that reduce wrote"
+        )
+    if len(wanted) > fit.full.k:
+        raise PcaError(
+            f"{len(wanted)} scores here, but the model has {counted(fit.full.k, 'component')}",
+            "is it the right model?",
+        )
+    if stray := [name for name in component_names(fit.full.k)[len(wanted) :] if name in names]:
+        raise PcaError(
+            f"there is a {stray[0]} but no PC{len(wanted) + 1}", "keep the leading scores, with none left out"
+        )
+    roles = match_roles(source, reading, wanted)
+    return roles if fit.k >= len(wanted) else match_roles(source, reading, wanted[: fit.k], wanted[fit.k :])
+
+
+def _one_for_each_row(opened: Opened, data: Dataset) -> tuple[list[Item], Opened, Dataset]:
+    """Each row of scores is a picture, named by its label `file`."""
+    blocks, roles = list(data.map(lambda block: block, "reading")), data.roles
+    if not blocks:
+        raise PcaError("there are no rows of scores")
+    scores = np.concatenate([block.values for block in blocks])
+    names = [str(number) for number in range(1, len(scores) + 1)]
+    if "file" in roles.labels:
+        names = [
+            n for block in blocks for n in arrow.as_text(block.labels[roles.labels.index("file")]).to_pylist()
+        ]
+    for name in names:
+        if (
+            os.path.isabs(name)
+            or ".." in name.replace("\\", "/").split("/")
+            or "\0" in name
+            or not stem(name)
+        ):
+            raise UsageError(f"'{name}' would be written outside --out-dir", "change it in the column `file`")
+    each = [
+        array_source(name, "", row[None], Reading(), roles.numbers)
+        for name, row in zip(names, scores, strict=True)
+    ]
+    alone = Dataset(each[0], match_roles(each[0], Reading(), roles.numbers))
+    return [Item(opened.source.name, name) for name in names], replace(opened, each=each), alone

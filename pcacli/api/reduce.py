@@ -1,0 +1,38 @@
+"""The reduce command: rows to scores, or on to denoised rows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pcacli.api import products
+from pcacli.api.analysis import Needs, analyse, kept_fact
+from pcacli.api.batch import Command
+from pcacli.api.job import Item, Job, Summary
+from pcacli.api.paths import is_picture_name
+from pcacli.api.recipe import Fit
+from pcacli.api.sinks import destination
+from pcacli.errors import Note
+
+
+def reduce_command(job: Job, reconstruct: bool) -> Command:
+    return Command(partial(reduce, reconstruct), partial(_suffix, job, reconstruct))
+
+
+def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
+    with destination(items, job, _suffix(job, reconstruct, items[0])) as output:
+        analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
+        fit, data, opened = analysis.fit, analysis.data, analysis.opened
+        product = (products.denoised if reconstruct else products.scores)(fit, data.roles.numbers)
+        tally, notes = output.write(opened, data, product, opened.view)
+    notes = analysis.all_notes(tally) + notes + (units_notes(fit) if reconstruct else [])
+    return Summary(opened.source.name, [*analysis.facts(tally), kept_fact(fit.model)], notes)
+
+
+def units_notes(fit: Fit) -> list[Note]:
+    text = "the values are in snv units: scores do not hold each row's own mean and spread"
+    return [Note(text)] * (fit.recipe.transform == "snv")
+
+
+def _suffix(job: Job, reconstruct: bool, item: Item) -> str:
+    if not is_picture_name(item.path) or not (reconstruct or job.reading.bands):
+        return "csv"
+    return "tif" if job.reading.bands or item.path.lower().endswith((".tif", ".tiff")) else "png"

@@ -1,0 +1,108 @@
+"""Open what the user named, tables or pictures, as one source of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pcacli.api.job import Item, Job
+from pcacli.api.recipe import Recipe, View
+from pcacli.errors import PcaError, UsageError, blaming
+from pcacli.images.detect import is_picture
+from pcacli.settings import Reading
+from pcacli.system.inputs import Input
+from pcacli.system.threads import threaded
+from pcacli.tables.names import picked
+from pcacli.tables.opening import is_binary_table, open_table
+from pcacli.tables.source import Source
+from pcacli.tables.text.opening import Hints
+
+if TYPE_CHECKING:
+    from pcacli.images.picture import Picture
+
+
+@dataclass(eq=False)
+class Opened:
+    source: Source
+    reading: Reading  # with the options that are still to be applied
+    each: Sequence[Source] = ()  # one for each input, where they were combined
+    transpose: dict[str, tuple[str, ...]] | None = None
+    view: View | None = None
+    pictures: Sequence["Picture"] = field(default=())
+
+
+def open_items(
+    items: Sequence[Item], job: Job, recipe: Recipe | None = None, hints: Hints | None = None
+) -> Opened:
+    """`recipe` is that of the model that the rows are for."""
+    reading = reading_under(job.reading, recipe)
+    hints = hints or (
+        Hints(recipe.inputs, recipe.decimal) if recipe and recipe.transpose is None else Hints()
+    )
+    first = Input(items[0].path)
+    if not is_binary_table(first) and is_picture(first):
+        from pcacli.api.picture_tables import open_pictures
+
+        return open_pictures([first, *(Input(item.path) for item in items[1:])], items, job, recipe)
+    if reading.bands or reading.grey:
+        raise UsageError("--bands and --grey are for images, and this is a table", file=first.name)
+    source = open_table(first, reading, hints)
+    if not job.running.combine:
+        return oriented(source, reading, recipe)
+    from pcacli.tables.shards import Shards, combined
+
+    open_rest = job.cluster.map if job.cluster else threaded
+    source = combined(
+        [source, *open_rest(partial(_open_shard, reading, hints), [item.path for item in items[1:]])]
+    )
+    opened = oriented(source, reading, recipe)
+    return replace(opened, each=opened.source.each()) if isinstance(opened.source, Shards) else opened
+
+
+def open_data(data: Any, reading: Reading, recipe: Recipe | None = None) -> Opened:
+    """A DataFrame, or anything that numpy takes for an array. An array's columns go by position."""
+    reading = reading_under(reading, recipe)
+    if hasattr(data, "iloc"):
+        from pcacli.tables.frames import frame_source
+
+        return oriented(frame_source(data.to_frame() if data.ndim == 1 else data, reading), reading, recipe)
+    import numpy as np
+
+    from pcacli.tables.memory import array_source
+
+    matrix = np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data)
+    names = (
+        recipe.inputs
+        if recipe and not reading.transpose and matrix.shape[-1:] == (len(recipe.inputs),)
+        else None
+    )
+    matrix = np.atleast_2d(matrix) if names else matrix
+    return oriented(array_source("array", "in memory", matrix, reading, names), reading, recipe)
+
+
+def reading_under(reading: Reading, recipe: Recipe | None) -> Reading:
+    if recipe is None:
+        return reading
+    transpose = reading.transpose or recipe.transpose is not None
+    return replace(reading, na=tuple(dict.fromkeys(recipe.na + reading.na)), transpose=transpose)
+
+
+def oriented(source: Source, reading: Reading, recipe: Recipe | None) -> Opened:
+    if not source.names:
+        raise PcaError("there is no data", file=source.name)
+    if not reading.transpose:
+        return Opened(source, reading)
+    from pcacli.tables.transpose import transposed
+
+    with blaming(source.name):
+        remembered = (recipe and recipe.transpose) or {"label": (), "exclude": ()}
+        before = {}
+        for key, names in remembered.items():
+            chosen = picked(getattr(reading, key), source.names, f"--{key}").union(names)
+            before[key] = tuple(name for name in source.names if name in chosen)
+        turned = transposed(source, replace(reading, label=before["label"], exclude=before["exclude"]))
+    return Opened(turned, replace(reading, label=(), exclude=(), columns=()), transpose=before)
+
+
+def _open_shard(reading: Reading, hints: Hints, path: str) -> Source:
+    return open_table(Input(path), reading, hints)

@@ -1,0 +1,43 @@
+"""Counts kept while rows go by."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pcacli.core.rows import Floats, Mask
+from pcacli.errors import Note, counted
+from pcacli.settings import Missing
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    incomplete: int = 0
+    gaps: Floats | float = 0.0  # in each column
+    causes: Counter[int] = field(default_factory=Counter)  # of the rows that a check flagged, by column
+
+    @classmethod
+    def of(cls, values: Floats) -> tuple["Tally", Mask]:
+        """The counts, and which rows have gaps."""
+        incomplete = np.isnan(values @ np.full(values.shape[1], 2.0**-64))  # small, so that no sum overflows
+        count = int(np.count_nonzero(incomplete))
+        return cls(len(values), count, np.isnan(values[incomplete]).sum(axis=0) if count else 0.0), incomplete
+
+    def add(self, other: "Tally") -> None:
+        self.rows += other.rows
+        self.incomplete += other.incomplete
+        self.gaps = self.gaps + other.gaps
+        self.causes.update(other.causes)
+
+    def about_gaps(self, columns: Sequence[str]) -> str:
+        worst = f"'{columns[int(np.argmax(self.gaps))]}' lacks the most ({int(np.max(self.gaps)):,})"
+        return f"{self.incomplete:,} of {counted(self.rows, 'row')} have missing values; {worst}"
+
+    def notes(self, columns: Sequence[str], missing: Missing) -> list[Note]:
+        if not self.incomplete:
+            return []
+        if missing == "exclude":
+            return [Note(f"{self.about_gaps(columns)}. They are left out (see --missing)", warning=True)]
+        return [Note(f"{self.about_gaps(columns)}. The gaps are filled by --missing {missing}")]

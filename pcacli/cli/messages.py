@@ -1,0 +1,56 @@
+"""What goes to standard error: summaries, notes, errors and the progress bar."""
+
+import sys
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from pcacli.errors import Note, PcaError
+from pcacli.report.escape import visible
+
+_PATIENCE = 0.5  # seconds; quicker work needs no bar
+
+
+def show(lines: Iterable[str]) -> None:
+    sys.stderr.write("".join(visible(line) + "\n" for line in lines))
+
+
+def show_notes(notes: Iterable[Note], quiet: bool, file: str = "") -> None:
+    kinds, place = ("note", "warning"), f"{file}: " * bool(file)
+    show(f"{kinds[note.warning]}: {place}{note.text}" for note in notes if note.warning or not quiet)
+
+
+def show_error(error: PcaError, one_line: bool = False) -> None:
+    lines = [f"error: {error}", *[f"hint: {error.hint}"] * bool(error.hint)]
+    show(["; ".join(lines)] if one_line else lines)
+
+
+class ProgressBar:
+    """Shown on a terminal only, once the work has taken a while."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._from = time.monotonic() + _PATIENCE if sys.stderr.isatty() and not quiet else float("inf")
+        self._bar: Any = None
+
+    def __call__(self, stage: str, share: float) -> None:
+        if time.monotonic() < self._from:
+            return
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+            )
+            self._bar.add_task(stage, total=None)
+            self._bar.start()
+        if stage == "writing" and sys.stdout.isatty():
+            self.hide()  # the rows may be going to the same screen
+        else:
+            self._bar.update(0, description=stage, completed=share, total=1 if share else None)
+
+    def hide(self) -> None:
+        """Clear the bar; it comes back if the work goes on."""
+        if self._bar is not None:
+            self._bar.stop()
+            self._bar, self._from = None, time.monotonic() + _PATIENCE

@@ -1,0 +1,1 @@
+"""Pixels to rows and back, and the archive."""

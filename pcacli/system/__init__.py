@@ -1,0 +1,1 @@
+"""Files, threads and memory: what the rest needs from the machine."""

@@ -1,0 +1,73 @@
+"""Run work on all cores and take the results in order, so that they never depend on timing."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_THREADS = 8  # past this, threads wait for the one reader and only add memory
+_alone = False
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers(NamedTuple):
+    """Threads, processes or a cluster."""
+
+    executor: Executor
+    ahead: int  # how many items may be under way, and so in memory
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(self.executor.submit(work, item))
+                if len(pending) >= self.ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+def threaded(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Map over threads. A lone item runs here, where BLAS may use every core."""
+    items = iter(items)
+    first = deque(islice(items, 2))
+    several = len(first) > 1
+    everything = chain((first.popleft() for _ in range(len(first))), items)
+    if _alone or not several:
+        yield from map(work, everything)
+        return
+    count = min(cores(), _MOST_THREADS)
+    with single_blas_thread(), ThreadPoolExecutor(count) as executor:
+        yield from Workers(executor, ahead=count + 2).map(work, everything)
+
+
+def single_blas_thread() -> AbstractContextManager[Any]:
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def keep_to_one_core() -> None:
+    """For a worker process whose siblings fill the other cores."""
+    global _alone
+    _alone = True
+    single_blas_thread()
+
+
+@cache
+def _thread_pools() -> Any:
+    import numpy  # noqa: F401 - the controller sees only the libraries that are loaded
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""Bytes to blocks of labels and float64 rows, and back."""

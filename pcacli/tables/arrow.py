@@ -1,0 +1,49 @@
+"""Between numpy and Arrow by way of buffers: Arrow's own converters import pandas, which takes 0.3 s."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def bits(mask: NDArray[Any]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(mask, bitorder="little"))
+
+
+def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    data = bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    buffers = [None if valid is None else bits(valid), data]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def to_numpy(array: pa.Array, dtype: Any) -> NDArray[Any]:
+    """The array's values, read-only; what stands under a null is undefined."""
+    array = array.cast(pa.from_numpy_dtype(dtype))
+    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
+
+
+def content(texts: pa.Array) -> memoryview:
+    """The bytes of all the strings, end to end."""
+    _, offsets, data = texts.buffers()
+    start, stop = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
+    return memoryview(data or b"")[start:stop]
+
+
+EMPTY = strings([""])[0]
+
+
+def as_text(array: pa.Array) -> pa.Array:
+    """Any column as it would be written in a CSV file."""
+    try:
+        text = array.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+        text = strings(["" if value is None else str(value) for value in array.to_pylist()])
+    return text.fill_null(EMPTY) if text.null_count else text

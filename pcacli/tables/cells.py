@@ -1,0 +1,80 @@
+"""Cells as positions in a buffer of text. Nothing is copied, and no work is done column by column."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pcacli.core.rows import Mask
+from pcacli.tables import arrow
+
+Bytes = NDArray[np.uint8]
+QUOTE, SPACE = b'" '
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    data: Bytes  # UTF-8, with at least one byte after the last cell
+    bounds: NDArray[np.int32]  # (..., 2): where each cell starts and ends, in the order of the text
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> "Cells":
+        """From strings with no nulls."""
+        lined = pc.binary_join_element_wise(texts, arrow.EMPTY, arrow.strings(["\n"])[0])
+        lengths = arrow.to_numpy(pc.binary_length(texts), np.int32)
+        ends = np.cumsum(lengths + 1, dtype=np.int32) - 1
+        return cls(np.frombuffer(arrow.content(lined), np.uint8), np.stack([ends - lengths, ends], axis=-1))
+
+    def __getitem__(self, index: Any) -> "Cells":
+        return Cells(self.data, self.bounds[index])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.bounds.shape[:-1]
+
+    @property
+    def starts(self) -> NDArray[np.int32]:
+        return self.bounds[..., 0]
+
+    @property
+    def ends(self) -> NDArray[np.int32]:
+        return self.bounds[..., 1]
+
+    @property
+    def blank(self) -> Mask:
+        cells = self.trimmed()
+        return cells.starts == cells.ends
+
+    def trimmed(self) -> "Cells":
+        """Without the spaces around each."""
+        bounds = self.bounds.reshape(-1, 2).copy()
+        for side, step, look in ((0, 1, 0), (1, -1, -1)):
+            padded = np.flatnonzero(self.data.take(bounds[:, side] + look) == SPACE)
+            while len(padded := padded[bounds[padded, 0] < bounds[padded, 1]]):
+                bounds[padded, side] += step
+                padded = padded[self.data[bounds[padded, side] + look] == SPACE]
+        return Cells(self.data, bounds.reshape(self.bounds.shape))
+
+    def interleaved(self, wanted: Mask | None = None) -> pa.Array:
+        """Arrow strings over the same bytes: cell i is at 2i. What lies between, or is not wanted, is null."""
+        if not self.bounds.size:
+            return arrow.strings([])
+        valid = np.ones(self.shape, "<u2") if wanted is None else wanted.astype("<u2", order="C")
+        offsets, data = pa.py_buffer(np.ascontiguousarray(self.bounds)), pa.py_buffer(self.data)
+        return pa.StringArray.from_buffers(
+            2 * valid.size - 1, offsets, data, arrow.bits(valid.view(np.uint8))
+        )
+
+    def strings(self) -> pa.Array:
+        """The cells' text, with the doubled quotes inside quoted cells made single."""
+        texts = self.interleaved().drop_null()
+        if b'""' not in bytes(arrow.content(texts)):
+            return texts
+        quoted = arrow.from_numpy((self.data[self.starts - 1] == QUOTE).ravel())
+        return pc.if_else(quoted, pc.replace_substring(texts, '""', '"'), texts)
+
+    def texts(self) -> list[str]:
+        return self.strings().to_pylist()

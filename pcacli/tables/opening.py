@@ -1,0 +1,35 @@
+"""Open a table. Its content, not its name, gives the format."""
+
+import numpy as np
+
+from pcacli.errors import blaming, decoding
+from pcacli.settings import Reading
+from pcacli.system.inputs import Input
+from pcacli.tables.memory import array_source
+from pcacli.tables.source import Source
+from pcacli.tables.text.opening import Hints, open_text
+
+_PARQUET, _NPY, _WORKBOOKS = b"PAR1\x15", b"\x93NUMPY", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def is_binary_table(input: Input) -> bool:
+    return input.start.startswith((_PARQUET, _NPY, *_WORKBOOKS))
+
+
+def open_table(input: Input, reading: Reading, hints: Hints) -> Source:
+    with blaming(input.name):
+        if input.start.startswith(_PARQUET):
+            from pcacli.tables.parquet import open_parquet
+
+            return open_parquet(input, reading)
+        if input.start.startswith(_WORKBOOKS):
+            from pcacli.tables.workbook import open_workbook
+
+            return open_workbook(input, reading, hints)
+        if input.start.startswith(_NPY):
+            with decoding("the .npy file"):
+                matrix = (
+                    np.load(input.path, mmap_mode="r") if input.is_plain_file else np.load(input.seekable())
+                )
+            return array_source(input.name, ".npy", np.asarray(matrix), reading)
+        return open_text(input, reading, hints)

@@ -1,0 +1,125 @@
+"""Tell a header from a first row of data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pcacli.core.rows import Floats, Indices, Mask
+from pcacli.tables import arrow
+from pcacli.tables.cells import Cells
+from pcacli.tables.kinds import Kind, Kinds
+from pcacli.tables.names import label_names
+from pcacli.tables.numbers import Notation
+from pcacli.tables.text.sample import Sample
+
+TEXT, YEARS, EXPECTED, CORNER = "text", "years", "the model's names", "names after an empty first cell"
+_ROWS_COMPARED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A record laid over the body's columns."""
+
+    texts: list[str]  # one for each column, stripped
+    kinds: Kinds
+    short: bool  # one field short, as R writes it: the first column has row names
+
+    @cached_property
+    def named(self) -> Mask:
+        return np.fromiter(map(bool, self.texts), bool, len(self.texts))
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The sample's rows of data, to hold candidates against."""
+
+    sample: Sample
+    expected: Sequence[str]
+
+    @cached_property
+    def numeric(self) -> Mask:
+        return self.sample.profile.numeric
+
+    @cached_property
+    def used(self) -> int:
+        """The width without the fields that a trailing separator leaves empty in every row."""
+        sample, used = self.sample, self.sample.width
+        rows = sample.body[len(sample.body) > 1 :]
+        while used > 1 and sample.records.cells[sample.firsts[rows] + used - 1].blank.all():
+            used -= 1
+        return used
+
+    def lay(self, cells: Cells, kinds: Kinds) -> Candidate | None:
+        """Line a record up with the columns, if it fits them."""
+        texts, width = list(map(str.strip, cells.texts())), self.sample.width
+        fields = len(texts)
+        while texts and not texts[-1]:
+            texts.pop()
+        short = fields < width and len(texts) == self.used - 1
+        if not texts or len(texts) > width or (fields < self.used and not short):
+            return None
+        laid = np.zeros(width, np.uint8)
+        laid[short : short + len(texts)] = kinds[: len(texts)]
+        return Candidate([""] * short + texts + [""] * (width - short - len(texts)), laid, short)
+
+    def why_header(self, row: Candidate, at: int) -> str | None:
+        """What shows that this record, number `at`, is a header."""
+        if (row.kinds[self.numeric] == Kind.WORD).any() or not self.numeric.any():
+            return TEXT
+        if self.expected and set(self.expected) <= set(row.texts):
+            return EXPECTED
+        below = self.sample.body[self.sample.body > at][:_ROWS_COMPARED]
+        grid = self.sample.cells_of(below)
+        words = [row.texts[index] for index in np.flatnonzero(row.kinds == Kind.WORD)]
+        for name in label_names(words):
+            if name not in self.sample.records.cells[grid[:, row.texts.index(name)]].texts():
+                return TEXT
+        if not row.texts[0] and len(below) and self._names_rows(grid[:, 0], by_number=not row.short):
+            return CORNER
+        return self._series(row, grid)
+
+    def _names_rows(self, column: Indices, by_number: bool) -> bool:
+        if self.sample.profile.textual[0]:
+            return True
+        distinct = len(set(self.sample.records.cells[column].texts())) == len(column)
+        return by_number and distinct and bool((self.sample.kinds[column] == Kind.WHOLE).all())
+
+    def _series(self, row: Candidate, grid: Indices) -> str | None:
+        """Numbers that run in a way that most rows below do not."""
+        columns = np.flatnonzero(self.numeric)[int(row.short and self.numeric[0]) :]
+        notation = Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
+        cells = Cells.of(arrow.strings([row.texts[index] for index in columns]))
+        values = _values(cells[None], notation)
+        for name, test in _SERIES.items():
+            if len(columns) > 1 and test(values)[0]:
+                alike = test(_values(self.sample.records.cells[grid[:, columns]], notation))
+                return name if 2 * alike.sum() <= len(alike) else None
+        return None
+
+
+def _values(cells: Cells, notation: Notation) -> Floats:
+    values, faults = notation.parse(cells, np.ones(cells.shape[1], bool))
+    return values if faults is None else np.where(faults, np.nan, values)
+
+
+def _one_way(rows: Floats) -> Mask:
+    steps = np.diff(rows)
+    return (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+
+
+def _years(rows: Floats) -> Mask:
+    return _one_way(rows) & ((rows >= 1800) & (rows <= 2100) & (rows == rows.round())).all(axis=1)
+
+
+def _count(rows: Floats) -> Mask:
+    start, length = rows[:, 0], rows.shape[1]
+    return (np.diff(rows) == 1).all(axis=1) & ((start == 0) & (length >= 3) | (start == 1) & (length >= 5))
+
+
+def _wavelengths(rows: Floats) -> Mask:
+    return _one_way(rows) & (rows.shape[1] >= 8)
+
+
+_SERIES: dict[str, Callable[[Floats], Mask]] = {YEARS: _years, "a count": _count, "wavelengths": _wavelengths}

@@ -1,0 +1,149 @@
+"""Look at the start of a text file and decide how to read it."""
+
+import codecs
+import re
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcacli.errors import Note, PcaError
+from pcacli.settings import Reading
+from pcacli.system.inputs import Input
+from pcacli.tables.kinds import Kind
+from pcacli.tables.memory import no_table
+from pcacli.tables.names import ROW, label_names
+from pcacli.tables.profile import Profile
+from pcacli.tables.source import Source
+from pcacli.tables.text.chunks import LONGEST_LINE, too_long
+from pcacli.tables.text.encoding import as_utf8, encoding_of
+from pcacli.tables.text.layout import find_layout
+from pcacli.tables.text.records import COMMAS, line_ends
+from pcacli.tables.text.sample import Sample, best_sample
+from pcacli.tables.text.source import TextSource
+from pcacli.tables.text.survey import open_columns, surveyed
+
+HEAD_BYTES = 128 << 10
+MOST_COLUMNS = 2_000_000
+_LEAST_ROWS = 4
+_SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', re.I)
+_ENCODING_NAMES = {"cp1252": "Windows-1252", "utf-16": "UTF-16"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a saved model, or the command, knows of a file in advance."""
+
+    names: tuple[str, ...] = ()
+    decimal: str | None = None
+    keep_tail: bool = False  # rows of only separators at the end are rows
+
+
+def open_text(input: Input, reading: Reading, hints: Hints) -> Source:
+    encoding, start, line, sample, is_whole = _first_records(input, reading)
+    if not len(sample.firsts):
+        return no_table(input.name)
+    if sample.width > MOST_COLUMNS:
+        raise PcaError(
+            f"{sample.width:,} columns are more than the limit of {MOST_COLUMNS:,}", "try --transpose"
+        )
+    try:
+        layout = find_layout(sample, reading.header, hints.names)
+    except PcaError as error:
+        error.line = error.line and error.line + line - 1
+        raise
+    records, width = sample.records, len(layout.names)
+    rows = layout.first + np.flatnonzero(records.fields[layout.first :] == layout.fields)
+    grid = sample.cells_of(rows)[:, :width]
+    has_data = layout.first < len(records.fields)
+    source = TextSource(
+        name=input.name,
+        form=f"{layout.separator}, {'with a' if layout.has_header else 'no'} header",
+        names=layout.names,
+        profile=Profile.of(sample.kinds[grid]),
+        row_names=(ROW,) * layout.has_row_names,
+        notes=[Note(f"read as {_ENCODING_NAMES.get(encoding, encoding)}")] * (encoding != "utf-8"),
+        once_only=input.is_pipe,
+        input=input,
+        encoding=encoding,
+        layout=layout,
+        reading=reading,
+        start=start + int(records.offsets[layout.first] if has_data else len(records.cells.data)),
+        line=line + int(records.lines[layout.first] if has_data else 0),
+        keep_tail=hints.keep_tail,
+        usual_decimal=hints.decimal,
+    )
+    source.notes += layout.notes
+    if not is_whole:
+        _settle(source, open_columns(records.cells[grid], source.profile) & (not hints.names))
+    return source
+
+
+def _settle(source: TextSource, undecided: np.ndarray) -> None:
+    """Survey the rest of the file, if a column's role or the decimal mark is still open."""
+    profile, width = source.profile, len(source.names)
+    doubtful = [source.names[index] for index in np.flatnonzero(undecided)]
+    for name in {*label_names(doubtful), *source.row_names, *source.reading.label} & {*doubtful}:
+        undecided[source.names.index(name)] = False
+    is_known = (
+        source.reading.decimal or source.layout.separator == COMMAS or profile.shown_decimal(profile.numeric)
+    )
+    if undecided.any() or not is_known:
+        source.profile = surveyed(
+            profile,
+            source.chunks(),
+            lambda chunk: source.grid(chunk)[0][:, :width],
+            undecided,
+            not is_known,
+            source.reading.na,
+        )
+
+
+def _first_records(input: Input, reading: Reading) -> tuple[str, int, int, Sample, bool]:
+    """The encoding; the byte and line at which the sample starts; the sample; and whether it is the whole file."""
+    size = HEAD_BYTES
+    while True:
+        with closing(input.pieces(size)) as pieces:
+            raw = next(pieces, b"")
+        is_whole = len(raw) < size
+        breaks = np.flatnonzero(line_ends(raw))
+        if is_whole or len(breaks) > _LEAST_ROWS + reading.skip or size > 8 * LONGEST_LINE:
+            encoding, text = _decoded(raw, breaks, is_whole, reading.encoding)
+            start, line, delimiter = _preamble(text, reading.skip)
+            sample = best_sample(text[start:], reading.delimiter or delimiter, reading.na)
+            if is_whole or size > LONGEST_LINE or _reaches_data(sample, size):
+                return encoding, start, line, sample, is_whole
+        if np.diff(breaks, prepend=0, append=len(raw)).max() > LONGEST_LINE:
+            raise too_long()
+        size *= 2
+
+
+def _decoded(raw: bytes, breaks: np.ndarray, is_whole: bool, encoding: str | None) -> tuple[str, bytes]:
+    """The head in UTF-8, up to the end of a line."""
+    if not is_whole:
+        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in (encoding or "")
+        stop = int(breaks[-2]) + 1 if len(breaks) > 1 else len(raw)  # the last may be half of a CRLF
+        raw = raw[: stop + stop % 2 * is_wide]
+    encoding = encoding or encoding_of(raw)
+    text = raw if raw.isascii() and encoding == "utf-8" else b"".join(as_utf8([raw], encoding))
+    return encoding, text + b"\n" * is_whole
+
+
+def _preamble(text: bytes, skip: int) -> tuple[int, int, str | None]:
+    """Pass over a byte-order mark, the lines to skip and Excel's `sep=` line."""
+    start = len(codecs.BOM_UTF8) * text.startswith(codecs.BOM_UTF8)
+    if skip:
+        breaks = np.flatnonzero(line_ends(text))
+        start = int(breaks[skip - 1]) + 1 if skip <= len(breaks) else len(text)
+    if declared := _SEPARATOR_LINE.match(text, start):
+        return declared.end(), skip + 2, declared[1].decode(errors="ignore")
+    return start, skip + 1, None
+
+
+def _reaches_data(sample: Sample, size: int) -> bool:
+    """Whether the sample gets past the comments. A table with no numbers in its first megabytes has none."""
+    if not len(sample.firsts):
+        return False
+    has_rows = len(sample.body) >= _LEAST_ROWS and (sample.kinds >= Kind.NEARLY).any()
+    ends_in_comments = sample.hashed[-1] and not sample.profile.numeric.any()
+    return bool(has_rows and not ends_in_comments) or (size >= 4 << 20 and not sample.hashed[-1])

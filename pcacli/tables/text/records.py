@@ -1,0 +1,147 @@
+"""Split text into records and cells, respecting quotes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pcacli.core.rows import Indices, Mask
+from pcacli.tables.cells import QUOTE, SPACE, Bytes, Cells
+
+LF, CR = b"\n\r"
+
+
+class Separator(NamedTuple):
+    marks: bytes
+    runs: bool = False  # whether several in a row count as one
+
+    def __str__(self) -> str:
+        names = {b",": "comma", b";": "semicolon", b"\t": "tab", b"|": "pipe", b" \t": "blank"}
+        return names.get(self.marks, f"'{self.marks.decode()}'") + "-separated"
+
+
+COMMAS, TABS = Separator(b","), Separator(b"\t")
+BLANKS, TAB_RUNS = Separator(b" \t", runs=True), Separator(b"\t", runs=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The lines that are not empty."""
+
+    cells: Cells  # of all the records in a row, without their quotes
+    fields: Indices  # the number of cells in each record
+    lines: Indices  # the line on which each starts, from 0
+    offsets: Indices  # the byte at which each starts
+
+    @property
+    def firsts(self) -> Indices:
+        return np.cumsum(self.fields) - self.fields
+
+    def record(self, index: int) -> slice:
+        first = int(self.fields[:index].sum())
+        return slice(first, first + int(self.fields[index]))
+
+
+def split(text: bytes, separator: Separator, stop: int | None = None) -> Records:
+    """The complete records in `text[:stop]`."""
+    data = np.frombuffer(text, np.uint8)
+    is_break = line_ends(text)[:stop]
+    is_end = data[:stop] == separator.marks[0]
+    for mark in separator.marks[1:]:
+        is_end |= data[:stop] == mark
+    is_end |= is_break
+    ends = np.flatnonzero(is_end)
+    ends, hidden = _outside_quotes(ends, quote_edges(text, separator))
+    lasts = np.flatnonzero(is_break.take(ends))
+    ends = ends[: lasts[-1] + 1 if len(lasts) else 0]
+
+    bounds = np.empty((len(ends), 2), np.int32)
+    bounds[:, 1] = ends
+    bounds[:1, 0] = 0
+    np.add(ends[:-1], 1, out=bounds[1:, 0], casting="unsafe")
+    fields = np.diff(lasts, prepend=-1)
+    offsets = bounds[lasts - fields + 1, 0].astype(np.intp)
+    lines = np.arange(len(lasts)) + np.searchsorted(hidden[is_break[hidden]], offsets)
+    if CR in text:
+        bounds[lasts, 1] -= (data[ends[lasts] - 1] == CR) & (bounds[lasts, 0] < bounds[lasts, 1])
+
+    records = _without_gaps(Records(Cells(data, bounds), fields, lines, offsets), lasts, separator)
+    if QUOTE in text:
+        _unquote(records.cells)
+    return records
+
+
+def line_ends(text: bytes) -> Mask:
+    """The last byte of each line: LF, or a CR with no LF after it."""
+    data = np.frombuffer(text, np.uint8)
+    ends = data == LF
+    if CR in text:
+        lone = data == CR
+        lone[:-1] &= ~ends[1:]
+        ends |= lone
+    return ends
+
+
+def quote_edges(text: bytes, separator: Separator) -> Indices:
+    """Where quoted text opens and closes, in turn. A quote within a plain cell, as in 5" disk, is only text."""
+    if QUOTE not in text:
+        return np.empty(0, np.intp)
+    data = np.frombuffer(text, np.uint8)
+    quotes = np.flatnonzero(data == QUOTE)
+    run_starts = np.flatnonzero(np.diff(quotes, prepend=-2) > 1)
+    odd_runs = quotes[run_starts[np.diff(run_starts, append=len(quotes)) & 1 == 1]]  # pairs change nothing
+
+    # At a cell's start, a quote opens or closes. Anywhere else it can only close: what follows is outside.
+    toggles = _starts_cell(data, odd_runs, separator)
+    count = np.cumsum(toggles)
+    inside = (count - np.maximum.accumulate(np.where(toggles, 0, count))) & 1
+    return odd_runs[np.diff(inside, prepend=0) != 0]
+
+
+def _starts_cell(data: Bytes, positions: Indices, separator: Separator) -> Mask:
+    before = positions - 1
+    if SPACE not in separator.marks:
+        padded = np.flatnonzero(data[before] == SPACE)
+        while len(padded := padded[before[padded] >= 0]):
+            before[padded] -= 1
+            padded = padded[data[before[padded]] == SPACE]
+    is_boundary = np.zeros(256, bool)
+    is_boundary[[LF, CR, *separator.marks]] = True
+    return is_boundary[data[before]] | (before < 0)
+
+
+def _outside_quotes(ends: Indices, edges: Indices) -> tuple[Indices, Indices]:
+    """The separators and line ends that count, and those that quotes hide."""
+    if len(edges):
+        at = np.append(np.searchsorted(ends, edges), [len(ends)] * (len(edges) % 2)).astype(np.intp)
+        if (at[::2] < at[1::2]).any():
+            hidden = np.repeat(np.arange(len(at) + 1) % 2 == 1, np.diff(at, prepend=0, append=len(ends)))
+            return ends[~hidden], ends[hidden]
+    return ends, ends[:0]
+
+
+def _without_gaps(records: Records, lasts: Indices, separator: Separator) -> Records:
+    """Drop empty lines, and the empty cells within a run of separators."""
+    cells, fields = records.cells, records.fields
+    if separator.runs:
+        keep = ~cells.blank
+        fields = np.diff(np.cumsum(keep)[lasts], prepend=0)
+    else:
+        lone = np.flatnonzero(fields == 1)
+        if not len(lone) or not len(empty := lone[cells[lasts[lone]].blank]):
+            return records
+        keep = np.ones(cells.shape, bool)
+        keep[lasts[empty]], fields[empty] = False, 0
+    filled = fields > 0
+    kept = Cells(cells.data, cells.bounds.compress(keep, axis=0))
+    return Records(kept, fields[filled], records.lines[filled], records.offsets[filled])
+
+
+def _unquote(cells: Cells) -> None:
+    """Move the bounds inside the quotes, in place."""
+    first = cells.data.take(cells.starts)
+    likely = np.flatnonzero((first == QUOTE) | (first == SPACE))
+    inner = cells[likely].trimmed()
+    quoted = (cells.data[inner.starts] == QUOTE) & (cells.data[inner.ends - 1] == QUOTE)
+    quoted &= inner.ends - inner.starts > 1
+    cells.bounds[likely[quoted]] = inner.bounds[quoted] + np.array([1, -1], np.int32)

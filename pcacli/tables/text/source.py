@@ -1,0 +1,141 @@
+"""Delimited text as a source of blocks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from pcacli.core.rows import Indices, Mask
+from pcacli.errors import Note, PcaError, blaming, counted
+from pcacli.settings import Reading
+from pcacli.system.inputs import Input
+from pcacli.tables.cells import SPACE, Cells
+from pcacli.tables.numbers import Notation
+from pcacli.tables.source import Block, Piece, Selection, Source, columns_at
+from pcacli.tables.text.chunks import Chunk, chunks
+from pcacli.tables.text.encoding import as_utf8, encoding_of
+from pcacli.tables.text.layout import Layout
+from pcacli.tables.text.records import COMMAS, split
+
+CHUNK_BYTES = 2 << 20
+PART_BYTES = 64 << 20
+_BYTES_FOR_EACH_COLUMN = 6 << 10  # a block's cross products should cost less to add up than to form
+_LARGEST_CHUNK = 6 << 20
+
+
+@dataclass(eq=False, kw_only=True)
+class TextSource(Source):
+    input: Input
+    encoding: str
+    layout: Layout
+    reading: Reading
+    start: int  # of the data, in bytes of UTF-8
+    line: int
+    stop: int | None = None
+    keep_tail: bool = False
+
+    def pieces(self, selection: Selection) -> Iterator[Piece]:
+        with blaming(self.name):
+            notation = self._notation(selection)
+            wanted = np.zeros(self.layout.fields, bool)
+            wanted[selection.numbers] = True
+            for chunk in self.chunks(last_time=True):
+                yield partial(self._block, chunk, selection, wanted, notation)
+
+    def parts(self) -> Sequence[Source]:
+        if not self.input.is_plain_file or self.encoding != "utf-8" or self.input.size <= PART_BYTES:
+            return [self]
+        cuts, offset = [(self.start, self.line)], self.start
+        for chunk in self.chunks():
+            if offset - cuts[-1][0] >= PART_BYTES:
+                cuts.append((offset, chunk.line))
+            offset += chunk.stop
+        stops = [start for start, _ in cuts[1:]] + [offset]
+        spans = zip(cuts, stops, strict=True)
+        return [
+            replace(self, start=start, line=line, stop=stop, keep_tail=True) for (start, line), stop in spans
+        ]
+
+    def notes_for(self, selection: Selection) -> list[Note]:
+        commas = self._notation(selection).decimal == ","
+        return [*self.notes, *[Note("the decimal mark is a comma")] * commas]
+
+    def chunks(self, last_time: bool = False) -> Iterator[Chunk]:
+        size = max(
+            CHUNK_BYTES, min(_BYTES_FOR_EACH_COLUMN * len(self.names), _LARGEST_CHUNK, 3 * CHUNK_BYTES)
+        )
+        if self.encoding == "utf-8":
+            pieces = self.input.pieces(size, self.start, last_time)
+            pieces = pieces if self.stop is None else _between(pieces, 0, self.stop - self.start)
+        else:
+            pieces = _between(as_utf8(self.input.pieces(size, 0, last_time), self.encoding), self.start, None)
+        return chunks(pieces, self.layout.separator, self.line, self.keep_tail)
+
+    def grid(self, chunk: Chunk) -> tuple[Cells, Indices]:
+        """The chunk's cells as rows by fields, and each row's line."""
+        text, stop = chunk.text, chunk.stop
+        if not text.isascii():  # a file that starts in ASCII may go on in either UTF-8 or Windows-1252
+            text = b"".join(
+                as_utf8([text[:stop]], "utf-8" if self.reading.encoding else encoding_of(text[:stop]))
+            )
+            stop = len(text)
+        records = split(text, self.layout.separator, stop)
+        fields, width, lines = self.layout.fields, len(self.names), records.lines + chunk.line
+        cells, wrong = records.cells, np.flatnonzero(records.fields != fields)
+        if len(wrong):
+            cells = self._evened(cells, records.fields, lines, wrong)
+        grid = Cells(cells.data, cells.bounds.reshape(-1, fields, 2))
+        if fields > width and len(surplus := np.flatnonzero(~grid[:, width:].blank.all(axis=1))):
+            raise self._ragged(fields, lines[surplus[0]])
+        return grid, lines
+
+    def _evened(self, cells: Cells, fields: Indices, lines: Indices, wrong: Indices) -> Cells:
+        """A row of only separators is a row of gaps, however many it has. Any other must have all its fields."""
+        ends = np.cumsum(fields)
+        filled = np.add.reduceat(~cells.blank, ends - fields)
+        lacks_only_trailing = (fields == len(self.names)) & ~cells[ends - 1].blank
+        if len(faulty := wrong[(filled[wrong] > 0) & ~lacks_only_trailing[wrong]]):
+            spare = self.layout.fields - len(self.names)
+            trailing = spare if spare and cells[ends[faulty[:1]] - 1].blank[0] else 0
+            raise self._ragged(fields[faulty[0]] - trailing, lines[faulty[0]])
+        index = (ends - fields)[:, None] + np.arange(self.layout.fields)
+        bounds = cells.bounds[np.minimum(index, ends[:, None] - 1)]
+        padding = index >= ends[:, None]
+        bounds[padding, 0] = bounds[padding, 1]
+        return Cells(cells.data, bounds)
+
+    def _ragged(self, fields: int, line: int) -> PcaError:
+        message = f"{counted(fields, 'field')} where the table has {len(self.names):,}"
+        hint = "mend or remove the line; a value that holds the separator needs quotes"
+        return PcaError(message, hint, file=self.name, line=int(line))
+
+    def _block(self, chunk: Chunk, selection: Selection, wanted: Mask, notation: Notation) -> Block:
+        with blaming(self.name):
+            grid, lines = self.grid(chunk)
+        padded = SPACE in chunk.text and not self.layout.separator.runs
+        values, faults = notation.parse(grid.trimmed() if padded else grid, wanted)
+        if faults is not None:
+            row, column = np.argwhere(faults)[0]
+            raise notation.complaint(grid[row, column, None], self.name, int(lines[row]), self.names[column])
+        labels = tuple(grid[:, column].strings() for column in selection.labels)
+        share = chunk.stop / self.input.size if self.input.is_plain_file else 0.0
+        return Block(
+            np.ascontiguousarray(columns_at(values, selection.numbers)), labels, self.name, lines, share
+        )
+
+    def _notation(self, selection: Selection) -> Notation:
+        decimal = self.reading.decimal or self.profile.shown_decimal(selection.numbers) or self.usual_decimal
+        if decimal is None and self.layout.separator != COMMAS:
+            decimal = self.profile.likely_decimal(selection.numbers, self.names)
+        return Notation(decimal or ".", self.reading.na)
+
+
+def _between(pieces: Iterator[bytes], start: int, stop: int | None) -> Iterator[bytes]:
+    offset = 0
+    for piece in pieces:
+        if part := piece[max(start - offset, 0) : None if stop is None else stop - offset]:
+            yield part
+        offset += len(piece)
+        if stop is not None and offset >= stop:
+            return

@@ -1,0 +1,44 @@
+"""Make a table's columns the samples."""
+
+import numpy as np
+
+from pcacli.errors import Note, PcaError, listing
+from pcacli.settings import Reading
+from pcacli.system.memory import require_memory
+from pcacli.system.threads import threaded
+from pcacli.tables import arrow
+from pcacli.tables.memory import array_source, with_label
+from pcacli.tables.names import ROW, numbered, unique
+from pcacli.tables.roles import choose_roles
+from pcacli.tables.source import Block, Source
+
+
+def transposed(source: Source, reading: Reading) -> Source:
+    """The first label names the variables, and the old names become the label `row`."""
+    roles, blocks, size = choose_roles(source, reading), list[Block](), 0
+    notes = list(source.notes_for(roles.selection))
+    for block in threaded(lambda read: read(), source.pieces(roles.selection)):
+        blocks.append(block)
+        require_memory(
+            2 * (size := size + block.values.nbytes), "transposing", "pick fewer samples with --columns"
+        )
+    if not blocks:
+        raise PcaError("there are no rows of data")
+    matrix = np.concatenate([block.values for block in blocks]).T
+    if roles.labels:
+        names = [name.strip() for block in blocks for name in arrow.as_text(block.labels[0]).to_pylist()]
+    else:
+        names = list(numbered(matrix.shape[1]))
+    if len(roles.labels) > 1:
+        notes.append(Note(f"'{roles.labels[0]}' names the variables; not used: {listing(roles.labels[1:])}"))
+    empty = np.isnan(matrix).all(axis=1)
+    if empty.any():
+        notes.append(
+            Note(f"dropped as empty: {listing([roles.numbers[at] for at in np.flatnonzero(empty)])}")
+        )
+        matrix = matrix[~empty]
+    samples = [name for name, is_empty in zip(roles.numbers, empty, strict=True) if not is_empty]
+    variables = unique([ROW, *names], notes)[1:]
+    result = array_source(source.name, f"{source.form}, transposed", matrix, Reading(), variables)
+    result.notes, result.names_tell_roles = notes, False
+    return with_label(result, ROW, samples)

@@ -1,0 +1,107 @@
+"""Parquet, .npy and xlsx."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import chain
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.core.rows import Floats
+from pcacli.errors import PcaError
+from pcacli.system.spool import using_temporary_space
+from pcacli.tables import arrow
+from pcacli.tables.writers.format import Output
+
+_GROUP_BYTES = 32 << 20
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+
+
+def arrow_columns(rows: Output) -> list[pa.Array]:
+    numbers = [arrow.from_numpy(column, valid=~np.isnan(column)) for column in rows.values.T]
+    return [*rows.labels, *numbers, *rows.further]
+
+
+class Parquet:
+    holds_labels = True
+
+    def encode(self, rows: Output) -> list[pa.Array]:
+        return arrow_columns(rows)
+
+    def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[pa.Array]]) -> None:
+        import pyarrow.parquet as pq
+
+        batches = (pa.RecordBatch.from_arrays(columns, names=list(names)) for columns in encoded)
+        first = next(batches, None)
+        schema = pa.schema([(name, pa.null()) for name in names]) if first is None else first.schema
+        with pq.ParquetWriter(stream, schema, use_dictionary=False) as writer:
+            group, size = [], 0
+            for batch in chain([] if first is None else [first], batches):
+                group.append(batch if batch.schema == schema else batch.cast(schema))
+                if (size := size + batch.get_total_buffer_size()) > _GROUP_BYTES:
+                    writer.write_table(pa.Table.from_batches(group))
+                    group, size = [], 0
+            if group:
+                writer.write_table(pa.Table.from_batches(group))
+
+
+class Npy:
+    holds_labels = False
+
+    def encode(self, rows: Output) -> Floats:
+        return np.ascontiguousarray(rows.values, "<f8")
+
+    def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[Floats]) -> None:
+        shape = (0, 0)
+        with tempfile.SpooledTemporaryFile(32 << 20) as body:  # the header needs the count of rows
+            for values in encoded:
+                shape = (shape[0] + len(values), values.shape[1])
+                with using_temporary_space():
+                    body.write(values.tobytes())
+            np.lib.format.write_array_header_1_0(
+                stream, {"descr": "<f8", "fortran_order": False, "shape": shape}
+            )
+            body.seek(0)
+            shutil.copyfileobj(body, stream, 1 << 20)
+
+
+class Workbook:
+    holds_labels = True
+
+    def encode(self, rows: Output) -> list[tuple[Any, ...]]:
+        plain = Output([arrow.as_text(label) for label in rows.labels], rows.values, rows.further)
+        return list(zip(*(column.to_pylist() for column in arrow_columns(plain)), strict=True))
+
+    def write(
+        self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[tuple[Any, ...]]]
+    ) -> None:
+        import xlsxwriter
+
+        with tempfile.TemporaryDirectory() as scratch:
+            path = f"{scratch}/book.xlsx"
+            book = xlsxwriter.Workbook(
+                path, {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
+            )
+            book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
+            sheet = book.add_worksheet()
+            sheet.add_write_handler(
+                str, lambda sheet, *cell: sheet.write_string(*cell)
+            )  # never a formula or link
+            for number, row in enumerate(chain([names], chain.from_iterable(encoded))):
+                if sheet.write_row(
+                    number, 0, row if any(cell is not None for cell in row) else ["NA"] * len(row)
+                ):
+                    limits = f"{_SHEET_ROWS:,} rows, {_SHEET_COLUMNS:,} columns and {_CELL_CHARACTERS:,} characters"
+                    raise PcaError(
+                        f"a sheet holds at most {limits} in a cell", "write .csv or .parquet instead"
+                    )
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                with using_temporary_space():
+                    raise error.args[0] from error
+            with open(path, "rb") as packed:
+                shutil.copyfileobj(packed, stream)
