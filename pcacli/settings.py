@@ -46,7 +46,7 @@ class Options:
     def _whole(self, name: str, least: int) -> None:
         if (value := getattr(self, name)) is not None:
             self._require(
-                name, isinstance(value, Integral) and value >= least, f"a whole number from {least}"
+                name, isinstance(value, Integral) and int(value) >= least, f"a whole number from {least}"
             )
 
     def _choice(self, name: str, choices: tuple[Any, ...]) -> None:

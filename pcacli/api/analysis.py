@@ -77,7 +77,7 @@ def analyse_opened(open_source: Callable[[Recipe | None], Opened], job: Job, nee
         # Opened first, so that a folder that cannot be written is found before the long work.
         stream = stack.enter_context(writing(job.models.save_model)) if job.models.save_model else None
         saved = saved_fit(job)
-        opened = open_source(saved and saved.recipe)
+        opened = open_source(saved.recipe if saved else None)
         with blaming(opened.source.name):
             analysis = applied(opened, saved, job) if saved else _fitted(opened, job, needs)
         if stream:

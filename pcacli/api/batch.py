@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,7 +27,8 @@ class Command:
     run: Callable[[Sequence[Item], Job], Summary]
     suffix: Callable[[Item], str]  # of an input's output under --out-dir
     reads: Callable[[str], bool] = is_data_name  # which of a folder's files
-    writes_rows: bool = True  # if not, several inputs can share standard output
+    needs_out_dir: bool = True  # for several inputs
+    prints_text: bool = False  # and so several inputs can share one output
     side_outputs: tuple[str | None, ...] = ()
     splits: bool = False  # one input gives many files, so --out-dir is the command's own business
 
@@ -37,7 +38,7 @@ def is_batch(command: Command, paths: Sequence[str], job: Job) -> bool:
     return not job.running.combine and (several or (job.writing.out_dir is not None and not command.splits))
 
 
-def outcomes(command: Command, paths: Sequence[str], job: Job) -> Iterator[Outcome]:
+def outcomes(command: Command, paths: Sequence[str], job: Job) -> Generator[Outcome, None, None]:
     """In a batch, an input's failure is its outcome and the rest go on. Otherwise it is raised."""
     writing = job.writing
     if writing.to and not writing.out_dir:
@@ -94,11 +95,11 @@ def _outputs(command: Command, items: list[Item], job: Job) -> Sequence[str | No
         )
     if job.writing.out_dir:
         return output_paths(items, job.writing.out_dir, lambda item: job.writing.to or command.suffix(item))
-    if command.writes_rows:
+    if command.needs_out_dir or (job.writing.output and not command.prints_text and len(items) > 1):
         raise UsageError(
             "there are several inputs", "add --out-dir to treat each on its own, or --combine to join them"
         )
-    return [None] * len(items)
+    return [None if command.prints_text else job.writing.output] * len(items)
 
 
 def _grouped(tasks: list[Task]) -> Iterator[list[Task]]:

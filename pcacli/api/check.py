@@ -35,7 +35,7 @@ def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
     verdict = f"{flagged:,} of {counted(judged, 'row')} flagged ({shares})"
     for column, count in tally.causes.most_common(1):
         verdict += f", most often for '{fit.recipe.columns[column]}' ({count:,})"
-    limits = f"limits: T² {monitor.t2_limit:.6g} and SPE {monitor.spe_limit:.6g}, at the {100 * checking.level:g}% level"
+    limits = f"{100 * checking.level:g}% limits: T² {monitor.t2_limit:.8g}, SPE {monitor.spe_limit:.8g}"
     facts = [
         *analysis.facts(tally),
         kept_fact(fit.model),

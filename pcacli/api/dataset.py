@@ -43,7 +43,7 @@ class Dataset:
 
         def visit(piece: Piece) -> tuple[Result, float, Piece | None]:
             block = piece()
-            return work(block), block.share, spool and spool.put(block, self._size(block))
+            return work(block), block.share, spool.put(block, self._size(block)) if spool else None
 
         is_first = self.spooled and self._kept is None
         spool = (

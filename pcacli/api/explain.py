@@ -41,7 +41,8 @@ def explain_command(request: Request) -> Command:
     return Command(
         partial(explain, request),
         lambda _: suffix,
-        writes_rows=False,
+        needs_out_dir=False,
+        prints_text=True,
         side_outputs=(options.plot, options.report),
     )
 
@@ -156,13 +157,12 @@ def _pitfalls(model: Model, columns: Sequence[str]) -> list[str]:
     if (column := pitfalls.dominant_column(model.scaling)) is not None:
         share = model.scaling.variances[column] / model.scaling.total_variance
         found.append(
-            f"'{columns[column]}' alone holds {share:.1%} of the variance, so PC1 is little else. If the units differ, use --scale std."
+            f"'{columns[column]}' alone holds {share:.1%} of the variance, so PC1 is little else. "
+            "If the units differ, use --scale std."
         )
     if pairs := pitfalls.duplicate_columns(model):
         named = listing([f"'{columns[first]}' and '{columns[second]}'" for first, second in pairs], 3)
-        found.append(
-            f"Duplicate columns, perhaps in other units, count twice: {named}. Drop one of each with --exclude."
-        )
+        found.append(f"Duplicate columns, perhaps in other units, count twice: {named}. See --exclude.")
     return found
 
 

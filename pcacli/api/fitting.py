@@ -142,9 +142,9 @@ def _complete(values: Floats) -> Floats:
 def _refuse_total(data: Dataset, line: int, last: Floats) -> None:
     """A row of totals would make the first component all by itself."""
     stats = data.fold(ColumnStats.of, ColumnStats.pooled)
-    if 2 * np.isclose(stats.count * stats.mean, 2 * last, rtol=1e-3).sum() > np.count_nonzero(
-        ~np.isnan(last)
-    ):
+    above = stats.count * stats.mean - last
+    is_sum = np.isclose(above, last, rtol=0.01) | ((above > 0) & (last > above))
+    if 2 * is_sum.sum() > np.count_nonzero(~np.isnan(last)):
         raise PcaError(
             "this row is the total of those above, not a sample", "remove it from the file", line=line
         )

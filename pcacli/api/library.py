@@ -49,7 +49,7 @@ def load(path: FilePath) -> "PCA":
 
 
 class PCA:
-    """A fitted model. Its methods give an array for an array, and otherwise a DataFrame: labels, then results."""
+    """A fitted model. Its methods give an array for an array, and else a DataFrame with the labels."""
 
     def __init__(self, fit: Fit, notes: Sequence[str], reading: Reading) -> None:
         self._fit = fit
@@ -70,7 +70,7 @@ class PCA:
         return f"<PCA: {sizes}, {self.variance_ratio.sum():.1%} of the variance>"
 
     def project(self, source: Data, **options: Any) -> Any:
-        """The scores of each row; NaN for an incomplete one. Takes `components`, `missing` and reading options."""
+        """Each row's scores; NaN where incomplete. Takes `components`, `missing` and reading options."""
         return self._apply(source, options, products.scores)
 
     def reconstruct(self, scores: Data) -> Any:

@@ -31,6 +31,11 @@ def stem(path: str) -> str:
     return _SUFFIX.sub("", path)
 
 
+def beside(path: str, suffix: str) -> str:
+    """Where a picture goes when no output is named."""
+    return "-" if path == "-" else stem(path) + (".pcai" if suffix == "pcai" else f".pca.{suffix}")
+
+
 def find_items(
     paths: Sequence[str], wanted: Callable[[str], bool], out_dir: str | None, output: str | None
 ) -> list[Item]:
@@ -85,7 +90,7 @@ def output_paths(items: Sequence[Item], out_dir: str, suffix_of: Callable[[Item]
 
 
 def of_one_kind(items: list[Item], paths: Sequence[str]) -> list[Item]:
-    """A folder of pictures may hold a table about them, and the other way round: combine what it has most of."""
+    """A folder of pictures may hold a table about them, or the reverse: take what it has most of."""
     if not all(map(os.path.isdir, paths)):
         return items
     pictures = [item for item in items if is_picture_name(item.path)]

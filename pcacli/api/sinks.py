@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -103,7 +104,7 @@ class Destination:
         if len(opened.each) != len(self.paths):
             raise UsageError("transposed files cannot be written one by one", "use -o instead of --out-dir")
         parts = [Dataset(source, data.roles, data.transform) for source in opened.each]
-        tasks = zip(self.paths, parts, pictures or [None] * len(parts), strict=True)
+        tasks = zip_longest(self.paths, parts, pictures)
         spread = self.job.cluster.map if self.job.cluster else threaded
         total, notes = Tally(), list[Note]()
         for done, (tally, more) in enumerate(

@@ -20,9 +20,7 @@ def run(command: Command, paths: Sequence[str], job: Job, has_header_line: bool 
     done = failed = gated = 0
     with ExitStack() as stack:
         stack.callback(bar.hide)
-        shared = stack.enter_context(
-            writing(job.writing.output if batch and not command.writes_rows else None)
-        )
+        shared = stack.enter_context(writing(job.writing.output if batch and command.prints_text else None))
         for outcome in stack.enter_context(closing(outcomes(command, paths, replace(job, progress=bar)))):
             if isinstance(outcome, PcaError):
                 bar.hide()

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pcacli.core.keep import Keep
 from pcacli.core.model import Model
@@ -57,7 +58,7 @@ def _shrunken_axes(model: Model) -> Floats:
     return model.components.T * np.sqrt((1 - noise / values).clip(0, 1 - 1e-9))
 
 
-def _fixed_point(axes: Floats, scores: Floats) -> Floats:
+def _fixed_point(axes: Floats, scores: Floats) -> NDArray[np.floating]:
     """Solve x = A (s + A'x) for each row, in the smaller of the two spaces."""
     gaps, k = axes.shape[1:]
     if gaps <= k:

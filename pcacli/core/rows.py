@@ -36,7 +36,7 @@ class Matrix:
     at_hand = True
 
     def fold(self, summarise: Callable[[Floats], Summary], pool: Pool[Summary], height: int = 0) -> Summary:
-        parts = spans(*self.values.shape, height)
+        parts = spans(len(self.values), self.values.shape[1], height)
         return pool(threaded(lambda span: summarise(np.asarray(self.values[span], float)), parts))
 
 

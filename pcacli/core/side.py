@@ -1,6 +1,6 @@
 """The symmetric matrix whose eigenvectors are sought, built on the shorter side of the table.
 
-For the scaled table Z, that is the scatter Z'Z when rows outnumber columns, and the Gram matrix ZZ' otherwise.
+For the scaled table Z, that is the scatter Z'Z when rows outnumber columns, and else the Gram matrix ZZ'.
 The second is the first of the transposed table, so the solvers need not know which they have.
 """
 
@@ -71,7 +71,8 @@ class Side:
         """Eigenvectors of the matrix as unit vectors over the table's columns."""
         if not self.transposed:
             return vectors * (self.weights != 0)
-        components = np.hstack(self.rows.fold(lambda block: [vectors @ block.T], joined))
+        panels: list[Floats] = self.rows.fold(lambda block: [vectors @ block.T], joined)
+        components = np.hstack(panels)
         components /= np.linalg.norm(components, axis=1, keepdims=True)
         return components
 

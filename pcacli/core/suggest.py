@@ -43,4 +43,4 @@ def _chance_spectrum(random: np.random.Generator, freedom: int, variances: Float
     triangle = np.triu(random.standard_normal((size, len(variances))))
     np.fill_diagonal(triangle, np.sqrt(random.chisquare(freedom - np.arange(size))))
     triangle *= np.sqrt(variances / np.einsum("ij,ij->j", triangle, triangle))
-    return np.linalg.eigvalsh(triangle @ triangle.T)[::-1]
+    return np.asarray(np.linalg.eigvalsh(triangle @ triangle.T)[::-1], float)

@@ -1,6 +1,7 @@
 """All that `explain` has to say, before it takes a form."""
 
 from dataclasses import dataclass, field
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +92,9 @@ class Explanation:
         counts = sorted(k for _, k in self.rules())
         k = self.suggested.get("parallel")
         if k == 0:
-            return "No component stands out from what unrelated columns give by chance: a PCA will not simplify this."
-        k = k or (counts[len(counts) // 2 - (len(counts) % 2 == 0)] if counts else self.model.k)
-        advice = f"Keep {counted(k, 'component')} to describe the data: {'it holds' if k == 1 else 'they hold'} {self.cumulative[k - 1]:.1%} of the variance."
+            return "No component stands out from chance: a PCA will not simplify these columns."
+        k = k or (median_low(counts) if counts else self.model.k)
+        holds = f"{'it holds' if k == 1 else 'they hold'} {self.cumulative[k - 1]:.1%} of the variance"
+        advice = f"Keep {counted(k, 'component')} to describe the data: {holds}."
         most = self.suggested["variance"]
         return advice + f" To lose little of it, keep {most}." * bool(most and most > k)

@@ -38,7 +38,7 @@ def as_text(explanation: Explanation, options: Explaining, width: int, colour: b
         if explanation.rules()
         else ""
     )
-    console.print(explanation.advice())
+    console.print(explanation.advice().replace(". ", ".\n"))
     for pitfall in explanation.pitfalls:
         console.print(Text.assemble("\n", ("Take care: ", "bold yellow"), visible(pitfall)))
     lines = [line.rstrip() for line in text.getvalue().splitlines()]

@@ -70,10 +70,10 @@ class Input:
         with ExitStack() as stack:
             if self._content is not None:
                 stream: IO[bytes] = io.BytesIO(self._content)
+            elif self._pipe:
+                stream = stack.enter_context(self._pipe.reader(last_time))
             else:
-                stream = stack.enter_context(
-                    self._pipe.reader(last_time) if self._pipe else open(self.path, "rb")
-                )
+                stream = stack.enter_context(open(self.path, "rb"))
             if self._compression:
                 from xopen import xopen
 

@@ -63,6 +63,10 @@ def discard_unfinished() -> None:
             os.unlink(temporary)
 
 
+def is_standard_output(path: str) -> bool:
+    return path in ("-", "/dev/stdout", "/dev/fd/1")
+
+
 def _is_stream(path: str) -> bool:
     return bool(_DESCRIPTOR.fullmatch(path)) or (os.path.exists(path) and not os.path.isfile(path))
 

@@ -59,7 +59,7 @@ class Cells:
         return Cells(self.data, bounds.reshape(self.bounds.shape))
 
     def interleaved(self, wanted: Mask | None = None) -> pa.Array:
-        """Arrow strings over the same bytes: cell i is at 2i. What lies between, or is not wanted, is null."""
+        """Arrow strings over the same bytes: cell i is at 2i. Gaps and unwanted cells are null."""
         if not self.bounds.size:
             return arrow.strings([])
         valid = np.ones(self.shape, "<u2") if wanted is None else wanted.astype("<u2", order="C")

@@ -38,7 +38,7 @@ def frame_source(frame: pd.DataFrame, reading: Reading) -> MemorySource:
 def to_frame(
     outputs: Sequence[Output], roles: Roles, names: Sequence[str], given: pd.DataFrame | None
 ) -> pd.DataFrame:
-    """Labels, then results. The frame that was `given` lends its index, and its labels with their own types."""
+    """Labels, then results. The frame `given` lends its index, and its labels in their own types."""
     values = pd.DataFrame(np.concatenate([output.values for output in outputs]), copy=False)
     further = [_series(parts) for parts in zip(*(output.further for output in outputs), strict=True)]
     if given is None:

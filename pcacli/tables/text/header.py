@@ -89,14 +89,15 @@ class Body:
     def _series(self, row: Candidate, grid: Indices) -> str | None:
         """Numbers that run in a way that most rows below do not."""
         columns = np.flatnonzero(self.numeric)[int(row.short and self.numeric[0]) :]
+        if len(columns) < 2:
+            return None
         notation = Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
-        cells = Cells.of(arrow.strings([row.texts[index] for index in columns]))
-        values = _values(cells[None], notation)
+        values = _values(Cells.of(arrow.strings([row.texts[index] for index in columns]))[None], notation)
+        below = _values(self.sample.records.cells[grid[:, columns]], notation)
         for name, test in _SERIES.items():
-            if len(columns) > 1 and test(values)[0]:
-                alike = test(_values(self.sample.records.cells[grid[:, columns]], notation))
-                return name if 2 * alike.sum() <= len(alike) else None
-        return None
+            if test(values)[0]:
+                return name if 2 * test(below).sum() <= len(below) else None
+        return "sample numbers" if _sample_numbers(values[0], below) else None
 
 
 def _values(cells: Cells, notation: Notation) -> Floats:
@@ -106,7 +107,7 @@ def _values(cells: Cells, notation: Notation) -> Floats:
 
 def _one_way(rows: Floats) -> Mask:
     steps = np.diff(rows)
-    return (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+    return np.logical_or((steps > 0).all(axis=1), (steps < 0).all(axis=1))
 
 
 def _years(rows: Floats) -> Mask:
@@ -120,6 +121,14 @@ def _count(rows: Floats) -> Mask:
 
 def _wavelengths(rows: Floats) -> Mask:
     return _one_way(rows) & (rows.shape[1] >= 8)
+
+
+def _sample_numbers(row: Floats, below: Floats) -> bool:
+    """Distinct whole numbers, close together and far above all under them: 8042381, 8042384, ..."""
+    if len(row) < 3 or len(below) < 3 or len(set(row)) < len(row) or (row != row.round()).any():
+        return False
+    is_tight = np.ptp(row) <= max(row.min() / 100, 2 * len(row))
+    return bool(is_tight and row.min() > max(100, 2 * np.nan_to_num(np.abs(below)).max()))
 
 
 _SERIES: dict[str, Callable[[Floats], Mask]] = {YEARS: _years, "a count": _count, "wavelengths": _wavelengths}

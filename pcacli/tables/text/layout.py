@@ -30,7 +30,7 @@ class Layout:
 
 def find_layout(sample: Sample, header: bool | None, expected: Sequence[str] = ()) -> Layout:
     """`header` is the user's word on it, and `expected` the names that a model is looking for."""
-    body, notes = Body(sample, expected), []
+    body, notes = Body(sample, expected), list[Note]()
     data = _first_full_row(sample, body)
     found = None if header is False else _header(sample, body, data, forced=bool(header))
     if found:

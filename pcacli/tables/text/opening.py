@@ -100,7 +100,7 @@ def _settle(source: TextSource, undecided: np.ndarray) -> None:
 
 
 def _first_records(input: Input, reading: Reading) -> tuple[str, int, int, Sample, bool]:
-    """The encoding; the byte and line at which the sample starts; the sample; and whether it is the whole file."""
+    """The encoding, the sample's first byte and line, the sample, and whether that is the whole file."""
     size = HEAD_BYTES
     while True:
         with closing(input.pieces(size)) as pieces:

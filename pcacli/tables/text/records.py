@@ -83,7 +83,7 @@ def line_ends(text: bytes) -> Mask:
 
 
 def quote_edges(text: bytes, separator: Separator) -> Indices:
-    """Where quoted text opens and closes, in turn. A quote within a plain cell, as in 5" disk, is only text."""
+    """Where quoted text opens and closes, in turn. A quote within a cell, as in 5" disk, is text."""
     if QUOTE not in text:
         return np.empty(0, np.intp)
     data = np.frombuffer(text, np.uint8)

@@ -21,7 +21,6 @@ from pcacli.tables.text.records import COMMAS, split
 CHUNK_BYTES = 2 << 20
 PART_BYTES = 64 << 20
 _BYTES_FOR_EACH_COLUMN = 6 << 10  # a block's cross products should cost less to add up than to form
-_LARGEST_CHUNK = 6 << 20
 
 
 @dataclass(eq=False, kw_only=True)
@@ -62,11 +61,9 @@ class TextSource(Source):
         return [*self.notes, *[Note("the decimal mark is a comma")] * commas]
 
     def chunks(self, last_time: bool = False) -> Iterator[Chunk]:
-        size = max(
-            CHUNK_BYTES, min(_BYTES_FOR_EACH_COLUMN * len(self.names), _LARGEST_CHUNK, 3 * CHUNK_BYTES)
-        )
+        size = max(CHUNK_BYTES, min(_BYTES_FOR_EACH_COLUMN * len(self.names), 3 * CHUNK_BYTES))
         if self.encoding == "utf-8":
-            pieces = self.input.pieces(size, self.start, last_time)
+            pieces: Iterator[bytes] = self.input.pieces(size, self.start, last_time)
             pieces = pieces if self.stop is None else _between(pieces, 0, self.stop - self.start)
         else:
             pieces = _between(as_utf8(self.input.pieces(size, 0, last_time), self.encoding), self.start, None)
@@ -91,7 +88,7 @@ class TextSource(Source):
         return grid, lines
 
     def _evened(self, cells: Cells, fields: Indices, lines: Indices, wrong: Indices) -> Cells:
-        """A row of only separators is a row of gaps, however many it has. Any other must have all its fields."""
+        """A row of only separators, however many, is a row of gaps. Any other must have all its fields."""
         ends = np.cumsum(fields)
         filled = np.add.reduceat(~cells.blank, ends - fields)
         lacks_only_trailing = (fields == len(self.names)) & ~cells[ends - 1].blank

@@ -1,6 +1,7 @@
 """Blocks to files. Encoding a block can happen on any thread or machine; writing follows in order."""
 
 import os
+from collections.abc import Callable
 
 from pcacli.errors import UsageError
 from pcacli.tables.writers.binary import Npy, Parquet, Workbook
@@ -8,7 +9,7 @@ from pcacli.tables.writers.delimited import Delimited
 from pcacli.tables.writers.format import Format
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-_BINARY = {".parquet": Parquet, ".npy": Npy, ".xlsx": Workbook}
+_BINARY: dict[str, Callable[[], Format]] = {".parquet": Parquet, ".npy": Npy, ".xlsx": Workbook}
 
 
 def format_for(path: str | None) -> Format:

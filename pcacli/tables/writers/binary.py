@@ -17,7 +17,7 @@ from pcacli.tables import arrow
 from pcacli.tables.writers.format import Output
 
 _GROUP_BYTES = 32 << 20
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_SHEET_LIMITS = "1,048,576 rows, 16,384 columns and 32,767 characters in a cell"
 
 
 def arrow_columns(rows: Output) -> list[pa.Array]:
@@ -94,10 +94,7 @@ class Workbook:
                 if sheet.write_row(
                     number, 0, row if any(cell is not None for cell in row) else ["NA"] * len(row)
                 ):
-                    limits = f"{_SHEET_ROWS:,} rows, {_SHEET_COLUMNS:,} columns and {_CELL_CHARACTERS:,} characters"
-                    raise PcaError(
-                        f"a sheet holds at most {limits} in a cell", "write .csv or .parquet instead"
-                    )
+                    raise PcaError(f"a sheet holds at most {_SHEET_LIMITS}", "write .csv or .parquet instead")
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:

@@ -1,0 +1,42 @@
+"""Open .pcai archives as pictures."""
+
+from collections.abc import Sequence
+
+from pcacli.api.batch import Command
+from pcacli.api.job import Item, Job, Summary
+from pcacli.api.paths import beside
+from pcacli.errors import Note, PcaError, UsageError
+from pcacli.images.archive.container import peek
+from pcacli.images.detect import ARCHIVE
+from pcacli.images.read import read_picture
+from pcacli.images.write import encode_picture, suffix_for
+from pcacli.system.inputs import Input
+from pcacli.system.outputs import protect, writing
+
+
+def open_archive_command() -> Command:
+    return Command(open_archive, _suffix, lambda name: name.lower().endswith(".pcai"), needs_out_dir=False)
+
+
+def open_archive(items: Sequence[Item], job: Job) -> Summary:
+    if len(items) > 1:
+        raise UsageError("archives cannot be combined", "use --out-dir instead of --combine")
+    input = Input(items[0].path)
+    if not input.start.startswith(ARCHIVE):
+        if items[0].path.lower().endswith(".pcai"):
+            raise PcaError("this is not a .pcai archive, or its start is damaged", file=input.name)
+        raise UsageError("scores need the model that made them", "name it with --model", file=input.name)
+    picture, notes = read_picture(input), list[Note]()
+    path = job.writing.output or beside(items[0].path, suffix_for(picture.samples.dtype, picture.colour))
+    protect([items[0].path], [path])
+    with writing(path) as stream:
+        stream.write(encode_picture(picture, path, notes))
+    return Summary(input.name, [f"wrote: {path} ({picture.shape[1]}×{picture.shape[0]})"], notes)
+
+
+def _suffix(item: Item) -> str:
+    try:
+        header = peek(Input(item.path).start)
+    except (PcaError, OSError):  # reported when the file's turn comes
+        return "png"
+    return suffix_for(header.dtype, header.colour)

@@ -1,0 +1,181 @@
+"""The compress-image command."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import orjson
+
+from pcacli.api.batch import Command
+from pcacli.api.job import Item, Job, Summary
+from pcacli.api.paths import beside, is_picture_name
+from pcacli.core.keep import Keep
+from pcacli.errors import Note, PcaError, UsageError, blaming, counted
+from pcacli.images.picture import Picture, Samples
+from pcacli.images.read import read_picture
+from pcacli.images.textbook import Textbook
+from pcacli.images.write import encode_picture, format_of, is_exact, suffix_for
+from pcacli.settings import DEFAULT_PSNR, Compressing, flag
+from pcacli.system.inputs import Input
+from pcacli.system.outputs import is_standard_output, protect, writing
+
+
+@dataclass
+class Result:
+    content: bytes
+    psnr: float
+    facts: list[str]
+    figures: dict[str, Any] = field(default_factory=dict)  # for the JSON report
+
+
+def compress_command(options: Compressing, job: Job) -> Command:
+    return Command(
+        partial(compress, options), partial(_suffix, options), is_picture_name, needs_out_dir=False
+    )
+
+
+def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
+    input = Input(items[0].path)
+    picture = read_picture(input, options.grey)
+    notes = list(picture.notes)
+    path = job.writing.output or beside(
+        items[0].path, "pcai" if options.size else suffix_for(picture.samples.dtype, picture.colour)
+    )
+    protect([items[0].path], [path])
+    make = _archive if path.lower().endswith(".pcai") else _sheet if options.compare else _textbook
+    with writing(path) as stream, blaming(input.name):
+        stream.write((result := make(picture, options, path, notes)).content)
+
+    bytes_in, bytes_out = input.size or len(input.seekable().read()), len(result.content)
+    change = (
+        f"{1 - bytes_out / bytes_in:.0%} smaller"
+        if bytes_out < bytes_in
+        else f"{bytes_out / bytes_in:.2f} times the size"
+    )
+    height, width, channels = picture.shape
+    facts = [
+        f"read: {input.name} ({width}×{height}, {counted(channels, 'channel')} of {picture.samples.dtype})",
+        *result.facts,
+        f"wrote: {path}, {bytes_out:,} bytes against {bytes_in:,} ({change})",
+    ]
+    if options.format == "text":
+        return Summary(input.name, facts, notes)
+    report = {
+        "file": input.name,
+        "output": path,
+        "psnr": result.psnr,
+        "bytes_in": bytes_in,
+        "bytes_out": bytes_out,
+    }
+    report = {
+        key: value.encode(errors="replace").decode() if isinstance(value, str) else value
+        for key, value in report.items()
+    }
+    line = orjson.dumps({**report, **result.figures}).decode()  # an infinite PSNR becomes null
+    return (
+        Summary(input.name, [line], notes)
+        if is_standard_output(path)
+        else Summary(input.name, facts, notes, line + "\n")
+    )
+
+
+def _suffix(options: Compressing, item: Item) -> str:
+    if options.size or options.compare:
+        return "pcai" if options.size else "png"
+    return "tif" if _needs_tiff(item.path) else "png"
+
+
+def _needs_tiff(path: str) -> bool:
+    from PIL import Image
+
+    if path.lower().endswith((".tif", ".tiff", ".pfm")):
+        return True
+    try:
+        with Image.open(path) if os.path.isfile(path) else Image.new("L", (1, 1)) as image:
+            return image.mode == "CMYK"
+    except Exception:  # reported when the file's turn comes
+        return False
+
+
+def _quality(psnr: float) -> str:
+    return f"PSNR {psnr:.2f} dB" if psnr < math.inf else "exact"
+
+
+def _textbook(picture: Picture, options: Compressing, path: str, notes: list[Note]) -> Result:
+    if options.size:
+        raise UsageError("--size is for archives", "name the output .pcai")
+
+    def as_decoded(samples: Samples) -> float:
+        if not is_exact(path):
+            decoded = read_picture(Input(path, encode_picture(replace(picture, samples=samples), path, [])))
+            samples = np.broadcast_to(decoded.samples[..., : picture.shape[2]], picture.shape)
+        return picture.psnr(samples)
+
+    encode_picture(
+        replace(
+            picture,
+            samples=picture.samples[:1, :1],
+            alpha=None if picture.alpha is None else picture.alpha[:1, :1],
+        ),
+        path,
+        [],
+    )
+    textbook, wanted = Textbook.of(picture, options.patch), 0.0
+    if options.components or options.variance:
+        model = textbook.fit(Keep(options.components or 1, options.variance or 0))
+    else:
+        model = textbook.fit_for(wanted := options.psnr or DEFAULT_PSNR, as_decoded)
+    samples = textbook.rebuilt(model)
+    if (psnr := as_decoded(samples)) < wanted:
+        raise PcaError(
+            f"as {format_of(path)} this picture reaches only {psnr:.2f} dB",
+            "write a .png or a .tif, or lower --psnr",
+        )
+    if options.components and options.components > model.k:
+        notes.append(
+            Note(f"the rank is {model.k}, so that many components are kept, not {options.components}")
+        )
+    stored = textbook.stored_numbers(model.k)
+    facts = [
+        f"kept: {counted(model.k, 'component')}, {_quality(psnr)}",
+        f"stored numbers: {stored:,}, with basis and mean, against {counted(picture.samples.size, 'sample')}",
+    ]
+    figures = {"components": model.k, "stored_numbers": stored, "eigenvalues": model.eigenvalues.tolist()}
+    return Result(encode_picture(replace(picture, samples=samples), path, notes), psnr, facts, figures)
+
+
+def _sheet(picture: Picture, options: Compressing, path: str, notes: list[Note]) -> Result:
+    from pcacli.images.sheet import sheet
+
+    assert options.compare
+    textbook = Textbook.of(picture, options.patch)
+    model = textbook.fit(Keep(max(options.compare)))
+    panels, rows = [(picture, f"original\n{picture.samples.size:,} numbers")], list[dict[str, Any]]()
+    for k in dict.fromkeys(min(k, model.k) for k in options.compare):
+        samples = textbook.rebuilt(model.first(k))
+        psnr, stored = picture.psnr(samples), textbook.stored_numbers(k)
+        caption = f"k = {k}, {_quality(psnr)}\n{stored:,} numbers ({stored / samples.size:.0%})"
+        panels.append((replace(picture, samples=samples), caption))
+        rows.append({"components": k, "psnr": psnr, "stored_numbers": stored})
+    facts = [caption.replace("\n", ", ") for _, caption in panels[1:]]
+    return Result(encode_picture(sheet(panels), path, notes), psnr, facts, {**rows[-1], "panels": rows})
+
+
+def _archive(picture: Picture, options: Compressing, path: str, notes: list[Note]) -> Result:
+    from pcacli.images.archive.encode import encode
+
+    if unfit := [name for name in options.given() if name in ("components", "variance", "compare", "patch")]:
+        raise UsageError(
+            f"{flag(unfit[0])} is for pictures; an archive is made to --psnr or --size",
+            "or name the output .png",
+        )
+    content, psnr = encode(picture, options.psnr or DEFAULT_PSNR, options.size)
+    return Result(
+        content,
+        psnr,
+        [f"archive: {_quality(psnr)}, {8 * len(content) / picture.samples[..., 0].size:.3g} bits a pixel"],
+    )

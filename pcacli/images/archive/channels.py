@@ -1,0 +1,44 @@
+"""PCA across a picture's channels or bands: the planes that come out share nothing, and most hold little."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcacli.core.keep import EVERYTHING
+from pcacli.core.moments import measure
+from pcacli.core.rows import Floats, Matrix, spans
+from pcacli.core.solve import solve
+from pcacli.images.picture import Samples, rounded
+from pcacli.settings import Fitting
+
+Planes = NDArray[np.float32]  # (planes, height, width)
+
+
+class Channels(NamedTuple):
+    mean: Floats
+    axes: NDArray[np.float32]  # (planes, channels)
+    unit: float  # planes are in this unit, so that float32 serves pictures of any range
+
+    @classmethod
+    def of(cls, samples: Samples, unit: float) -> "Channels":
+        pixels = Matrix(samples.reshape(-1, samples.shape[2]))
+        moments = measure(pixels)
+        model = solve(pixels, moments, Fitting(scale="none", ddof=0), EVERYTHING)
+        return cls(moments.mean, model.components.astype(np.float32), unit)
+
+    def planes(self, samples: Samples) -> Planes:
+        height, width, channels = samples.shape
+        pixels, planes = samples.reshape(-1, channels), np.empty((len(self.axes), height * width), np.float32)
+        for span in spans(len(pixels), channels):
+            planes[:, span] = (self.axes / np.float64(self.unit)) @ (pixels[span] - self.mean).T
+        return planes.reshape(len(planes), height, width)
+
+    def samples(self, planes: Planes, dtype: np.dtype[np.generic]) -> Samples:
+        _, height, width = planes.shape
+        samples, axes = np.empty((height, width, len(self.mean)), dtype), self.axes * np.float64(self.unit)
+        for span in spans(height, width * len(self.mean)):
+            channels = np.tensordot(axes, planes[:, span], (0, 0))
+            channels += self.mean[:, None, None]
+            samples[span] = rounded(channels, dtype).transpose(1, 2, 0)
+        return samples

@@ -1,0 +1,93 @@
+"""A picture in memory, at its own depth."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcacli.core.rows import Mask, spans
+from pcacli.errors import Note, PcaError
+from pcacli.system.memory import require_memory
+
+Samples = NDArray[Any]
+MOST_SAMPLES = 1 << 30
+CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}  # "bands" has any number
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    samples: Samples  # (height, width, channels)
+    colour: str
+    alpha: Samples | None = None  # (height, width); never analysed
+    profile: bytes | None = None  # ICC
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        height, width, channels = self.samples.shape
+        return height, width, channels
+
+    @cached_property
+    def holes(self) -> Mask | None:
+        """Float samples that hold no value."""
+        holes = np.isnan(self.samples) if self.samples.dtype.kind == "f" else None
+        return holes if holes is not None and holes.any() else None
+
+    @cached_property
+    def solid(self) -> Samples:
+        """The samples, with each hole at its channel's mean."""
+        if self.holes is None:
+            return self.samples
+        means = np.nansum(self.samples, axis=(0, 1), dtype=float) / np.maximum(
+            (~self.holes).sum(axis=(0, 1)), 1
+        )
+        return np.where(self.holes, means.astype(self.samples.dtype), self.samples)
+
+    @cached_property
+    def peak(self) -> float:
+        """255 for 8 bits. Deeper pictures seldom fill their type, so theirs is their own range."""
+        return (
+            255.0 if self.samples.itemsize == 1 else float(self.solid.max()) - float(self.solid.min()) or 1.0
+        )
+
+    def psnr(self, other: Samples) -> float:
+        """Of other samples against these, in dB; infinite when they are the same."""
+        squares = 0.0
+        for span in spans(len(other), other[0].size):
+            errors = np.subtract(self.samples[span], other[span], dtype=float).ravel() / self.peak
+            errors = errors if self.holes is None else errors[~self.holes[span].ravel()]
+            squares += float(np.einsum("i,i", errors, errors))
+        count = other.size - (0 if self.holes is None else int(self.holes.sum()))
+        return 10 * math.log10(count / squares) if squares else math.inf
+
+
+def require_size(samples: int) -> None:
+    if samples > MOST_SAMPLES:
+        raise PcaError(
+            f"the picture has {samples:,} samples, past the limit of {MOST_SAMPLES:,}", "cut it into parts"
+        )
+    require_memory(16 * samples, "a picture this large", "cut it into parts")
+
+
+def rounded(values: NDArray[Any], dtype: np.dtype[Any]) -> Samples:
+    """Round, then clip: a cast alone would truncate and wrap."""
+    if dtype.kind == "f":
+        return values.clip(np.finfo(dtype).min, np.finfo(dtype).max).astype(dtype)
+    whole = np.rint(values if dtype.itemsize < 4 else values.astype(float))
+    if np.isnan(whole.min()):
+        raise PcaError(
+            "some pixels are missing, and this depth cannot say so", "fill them with --missing mean"
+        )
+    return whole.clip(np.iinfo(dtype).min, np.iinfo(dtype).max, out=whole).astype(dtype)
+
+
+def stretched(samples: Samples, each_channel: bool = False) -> Samples:
+    """Onto 0..255, for the eye."""
+    axes = (0, 1) if each_channel else None
+    low, high = np.nanmin(samples, axis=axes).astype(float), np.nanmax(samples, axis=axes).astype(float)
+    return rounded(
+        np.nan_to_num((samples - low) * (255 / np.where(high > low, high - low, 1))), np.dtype(np.uint8)
+    )

@@ -1,0 +1,120 @@
+"""Encode a picture in the format that a name asks for, or refuse where that would lose part of it."""
+
+import io
+import os
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from pcacli.errors import Note, PcaError, UsageError
+from pcacli.images.picture import Picture, Samples
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "JPEG": {"quality": 95, "subsampling": 0, "optimize": True},
+    "AVIF": {"quality": 95, "subsampling": "4:4:4"},
+    "WEBP": {"lossless": True, "exact": True},
+}
+_EXACT = ("PNG", "TIFF", "WEBP", "BMP", "PPM", "TGA", "JPEG2000", "QOI")
+_WITH_ALPHA = ("WEBP", "TGA", "JPEG2000", "QOI", "AVIF")
+_WITH_PROFILE = ("JPEG", "WEBP", "AVIF")
+_PNG_HEADER_BYTES = 33
+
+
+def format_of(path: str) -> str:
+    suffix = os.path.splitext(path)[1].lower()
+    if known := {"": "PNG", ".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF"}.get(suffix):
+        return known
+    if (format := Image.registered_extensions().get(suffix)) not in Image.SAVE or format in (
+        "PDF",
+        "EPS",
+        "ICO",
+        "ICNS",
+    ):
+        raise UsageError(
+            f"cannot write a picture as '{suffix}'", "use .png, .tif, .jpg, .webp or .pcai", file=path
+        )
+    return str(format)
+
+
+def is_exact(path: str) -> bool:
+    return format_of(path) in _EXACT
+
+
+def suffix_for(dtype: np.dtype[Any], colour: str) -> str:
+    """PNG where it can hold the picture."""
+    return "png" if dtype in (np.uint8, np.uint16) and colour in ("grey", "rgb") else "tif"
+
+
+def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
+    format = format_of(path)
+    samples = picture.samples if picture.alpha is None else np.dstack([picture.samples, picture.alpha])
+    if format == "TIFF":
+        return _tiff(picture, samples)
+    if lost := _beyond(picture, format):
+        raise PcaError(
+            f"{format} cannot hold this picture's {lost}", "write a .tif or a .pcai instead", file=path
+        )
+    if format == "PNG":
+        return _png(samples, picture.profile)
+    if picture.profile and format not in _WITH_PROFILE:
+        notes.append(Note(f"the colour profile is not kept in {format}", warning=True))
+    image = Image.fromarray(
+        samples[..., 0] if samples.shape[2] == 1 else samples, "CMYK" if picture.colour == "cmyk" else None
+    )
+    try:
+        image.save(
+            content := io.BytesIO(), format, icc_profile=picture.profile or b"", **_OPTIONS.get(format, {})
+        )
+    except (OSError, ValueError, KeyError, struct.error) as error:
+        raise PcaError(
+            f"cannot write {format}: {error}", "write a .png or a .tif instead", file=path
+        ) from error
+    return content.getvalue()
+
+
+def _beyond(picture: Picture, format: str) -> str | None:
+    """The part of the picture that the format has no room for."""
+    dtype = picture.samples.dtype
+    has_16_bits = format == "PNG" or (
+        format in ("PPM", "JPEG2000") and picture.colour == "grey" and picture.alpha is None
+    )
+    if dtype != np.uint8 and not (dtype == np.uint16 and has_16_bits):
+        return f"{dtype} samples"
+    if picture.colour == "bands" or (picture.colour == "cmyk" and format != "JPEG"):
+        return "CMYK inks" if picture.colour == "cmyk" else f"{picture.shape[2]} bands"
+    return "transparency" if picture.alpha is not None and format not in ("PNG", *_WITH_ALPHA) else None
+
+
+def _png(samples: Samples, profile: bytes | None) -> bytes:
+    import imagecodecs
+
+    # On photographs, run lengths of the Paeth filter pack about as well as a full search, far sooner.
+    options = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.PAETH}
+    content = bytes(imagecodecs.png_encode(np.ascontiguousarray(samples), **options))
+    if not profile:
+        return content
+    chunk = b"iCCPprofile\0\0" + zlib.compress(profile)
+    chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return content[:_PNG_HEADER_BYTES] + chunk + content[_PNG_HEADER_BYTES:]
+
+
+def _tiff(picture: Picture, samples: Samples) -> bytes:
+    import tifffile
+
+    tifffile.imwrite(
+        content := io.BytesIO(),
+        samples[..., 0] if samples.shape[2] == 1 else samples,
+        photometric={"rgb": "rgb", "cmyk": "separated"}.get(picture.colour, "minisblack"),
+        planarconfig="contig" if samples.shape[2] > 1 else None,
+        extrasamples=None
+        if picture.alpha is None
+        else [0] * (picture.shape[2] - 1) * (picture.colour == "bands") + [2],
+        iccprofile=picture.profile,
+        compression="zlib",
+        predictor=samples.dtype.kind != "f" and samples.itemsize < 8,
+        metadata=None,
+    )
+    return content.getvalue()
