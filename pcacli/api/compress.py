@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ from pcacli.errors import Note, PcaError, UsageError, blaming, counted
 from pcacli.images.picture import Picture, Samples
 from pcacli.images.read import read_picture
 from pcacli.images.textbook import Textbook
-from pcacli.images.write import encode_picture, format_of, is_exact, suffix_for
+from pcacli.images.write import encode_picture, is_exact, require_room, suffix_for
 from pcacli.settings import DEFAULT_PSNR, Compressing, flag
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import is_standard_output, protect, writing
@@ -39,16 +40,23 @@ def compress_command(options: Compressing, job: Job) -> Command:
 
 
 def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
-    input = Input(items[0].path)
-    picture = read_picture(input, options.grey)
-    notes = list(picture.notes)
-    path = job.writing.output or beside(
-        items[0].path, "pcai" if options.size else suffix_for(picture.samples.dtype, picture.colour)
-    )
-    protect([items[0].path], [path])
-    make = _archive if path.lower().endswith(".pcai") else _sheet if options.compare else _textbook
-    with writing(path) as stream, blaming(input.name):
-        stream.write((result := make(picture, options, path, notes)).content)
+    with ExitStack() as stack:
+        named = job.writing.output and stack.enter_context(writing(job.writing.output))
+        picture = read_picture(input := Input(items[0].path), options.grey)
+        suffix = (
+            "pcai"
+            if options.size
+            else "png"
+            if options.compare
+            else suffix_for(picture.samples.dtype, picture.colour)
+        )
+        path, notes = job.writing.output or beside(items[0].path, suffix), list(picture.notes)
+        protect([items[0].path], [path])
+        stream = named or stack.enter_context(writing(path))
+        is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and is_standard_output(path))
+        make = _archive if is_archive else _sheet if options.compare else _textbook
+        with blaming(input.name):
+            stream.write((result := make(picture, options, path, notes)).content)
 
     bytes_in, bytes_out = input.size or len(input.seekable().read()), len(result.content)
     change = (
@@ -115,15 +123,7 @@ def _textbook(picture: Picture, options: Compressing, path: str, notes: list[Not
             samples = np.broadcast_to(decoded.samples[..., : picture.shape[2]], picture.shape)
         return picture.psnr(samples)
 
-    encode_picture(
-        replace(
-            picture,
-            samples=picture.samples[:1, :1],
-            alpha=None if picture.alpha is None else picture.alpha[:1, :1],
-        ),
-        path,
-        [],
-    )
+    format = require_room(picture, path)
     textbook, wanted = Textbook.of(picture, options.patch), 0.0
     if options.components or options.variance:
         model = textbook.fit(Keep(options.components or 1, options.variance or 0))
@@ -132,7 +132,7 @@ def _textbook(picture: Picture, options: Compressing, path: str, notes: list[Not
     samples = textbook.rebuilt(model)
     if (psnr := as_decoded(samples)) < wanted:
         raise PcaError(
-            f"as {format_of(path)} this picture reaches only {psnr:.2f} dB",
+            f"as {format} this picture reaches only {psnr:.2f} dB",
             "write a .png or a .tif, or lower --psnr",
         )
     if options.components and options.components > model.k:

@@ -21,6 +21,7 @@ _EXACT = ("PNG", "TIFF", "WEBP", "BMP", "PPM", "TGA", "JPEG2000", "QOI")
 _WITH_ALPHA = ("WEBP", "TGA", "JPEG2000", "QOI", "AVIF")
 _WITH_PROFILE = ("JPEG", "WEBP", "AVIF")
 _PNG_HEADER_BYTES = 33
+_LONGEST_SIDE = 1_000_000  # libpng's limit
 
 
 def format_of(path: str) -> str:
@@ -48,15 +49,22 @@ def suffix_for(dtype: np.dtype[Any], colour: str) -> str:
     return "png" if dtype in (np.uint8, np.uint16) and colour in ("grey", "rgb") else "tif"
 
 
-def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
+def require_room(picture: Picture, path: str) -> str:
+    """The format that the name asks for, if it can hold the whole picture."""
     format = format_of(path)
-    samples = picture.samples if picture.alpha is None else np.dstack([picture.samples, picture.alpha])
-    if format == "TIFF":
-        return _tiff(picture, samples)
-    if lost := _beyond(picture, format):
+    if format != "TIFF" and (lost := _beyond(picture, format)):
         raise PcaError(
             f"{format} cannot hold this picture's {lost}", "write a .tif or a .pcai instead", file=path
         )
+    return format
+
+
+def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
+    format = require_room(picture, path)
+    samples = picture.samples if picture.alpha is None else np.dstack([picture.samples, picture.alpha])
+    if format == "TIFF":
+        return _tiff(picture, samples)
+
     if format == "PNG":
         return _png(samples, picture.profile)
     if picture.profile and format not in _WITH_PROFILE:
@@ -78,6 +86,8 @@ def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
 def _beyond(picture: Picture, format: str) -> str | None:
     """The part of the picture that the format has no room for."""
     dtype = picture.samples.dtype
+    if max(picture.shape[:2]) > _LONGEST_SIDE:
+        return "size"
     has_16_bits = format == "PNG" or (
         format in ("PPM", "JPEG2000") and picture.colour == "grey" and picture.alpha is None
     )
@@ -93,7 +103,7 @@ def _png(samples: Samples, profile: bytes | None) -> bytes:
 
     # On photographs, run lengths of the Paeth filter pack about as well as a full search, far sooner.
     options = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.PAETH}
-    content = bytes(imagecodecs.png_encode(np.ascontiguousarray(samples), **options))
+    content = bytes(imagecodecs.png_encode(samples.copy(), **options))
     if not profile:
         return content
     chunk = b"iCCPprofile\0\0" + zlib.compress(profile)

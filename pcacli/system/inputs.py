@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any
 from weakref import finalize
 
-from pcacli.errors import decoding
+from pcacli.errors import blaming, decoding
 from pcacli.system.spool import using_temporary_space
 
 _COMPRESSION = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d[1\x17])|(?P<xz>\xfd7zXZ)|(?P<zst>\(\xb5/\xfd)")
@@ -77,6 +77,7 @@ class Input:
             if self._compression:
                 from xopen import xopen
 
+                stack.enter_context(blaming(self.name))
                 stack.enter_context(decoding("the compressed data", "the file is cut short or damaged"))
                 stream = stack.enter_context(xopen(stream, "rb", threads=0, format=self._compression))
             yield stream

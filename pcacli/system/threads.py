@@ -28,16 +28,12 @@ class Workers(NamedTuple):
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         pending: deque[Future[Result]] = deque()
-        try:
-            for item in items:
-                pending.append(self.executor.submit(work, item))
-                if len(pending) >= self.ahead:
-                    yield pending.popleft().result()
-            while pending:
+        for item in items:
+            pending.append(self.executor.submit(work, item))
+            if len(pending) >= self.ahead:
                 yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+        while pending:
+            yield pending.popleft().result()
 
 
 def threaded(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

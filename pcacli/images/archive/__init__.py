@@ -1,4 +1,5 @@
 """The .pcai archive, one stage a file. docs/formats.md gives the layout.
 
-channels -> tiles -> basis -> quantise -> entropy -> container. All that decoding does is permanent.
+channels -> tiles -> basis -> quantise -> entropy -> container, and polish after decoding.
+All that decoding does is permanent.
 """

@@ -21,7 +21,7 @@ def learned(coefficients: Coefficients, step: float) -> Rotations:
     rows = everything[:, :: -(-everything.shape[1] // _MOST_TILES)] / np.float32(step)
     rows[0] = 0  # a tile's mean is predicted from its neighbours instead
     # Bits grow with the logarithm of a value, so a few sharp edges must not have all the say.
-    scatter = moments_of((rows / np.sqrt(1 + np.abs(rows).mean(axis=0)) ** 2).T.astype(float)).scatter
+    scatter = moments_of((rows / (1 + np.abs(rows).mean(axis=0))).T.astype(float)).scatter
     floor, worth = 0.05 * rows.shape[1], _BITS * rows.shape[1] / everything.shape[1]
     spreads = scatter.diagonal() + floor
     promise = np.triu(scatter**2 / np.outer(spreads, spreads), 1)

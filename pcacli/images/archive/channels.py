@@ -1,6 +1,7 @@
 """PCA across a picture's channels or bands: the planes that come out share nothing, and most hold little."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from pcacli.core.keep import EVERYTHING
 from pcacli.core.moments import measure
 from pcacli.core.rows import Floats, Matrix, spans
 from pcacli.core.solve import solve
+from pcacli.images.archive.tiles import Plane
 from pcacli.images.picture import Samples, rounded
 from pcacli.settings import Fitting
 
@@ -34,11 +36,11 @@ class Channels(NamedTuple):
             planes[:, span] = (self.axes / np.float64(self.unit)) @ (pixels[span] - self.mean).T
         return planes.reshape(len(planes), height, width)
 
-    def samples(self, planes: Planes, dtype: np.dtype[np.generic]) -> Samples:
-        _, height, width = planes.shape
-        samples, axes = np.empty((height, width, len(self.mean)), dtype), self.axes * np.float64(self.unit)
-        for span in spans(height, width * len(self.mean)):
-            channels = np.tensordot(axes, planes[:, span], (0, 0))
+    def samples(self, planes: Sequence[Plane], shape: tuple[int, int, int], dtype: np.dtype[Any]) -> Samples:
+        samples, axes = np.empty(shape, dtype), self.axes * np.float64(self.unit)
+        for span in spans(shape[0], shape[1] * shape[2]):
+            parts = np.array([plane[span] for plane in planes], float).reshape(-1, *samples[span].shape[:2])
+            channels = np.tensordot(axes, parts, (0, 0))
             channels += self.mean[:, None, None]
             samples[span] = rounded(channels, dtype).transpose(1, 2, 0)
         return samples

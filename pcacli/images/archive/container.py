@@ -1,6 +1,5 @@
 """The archive's bytes: a header with a checksum, then its parts."""
 
-import math
 import struct
 import zlib
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pcacli.errors import PcaError
-from pcacli.images.archive import tiles
+from pcacli.images.archive import polish, tiles
 from pcacli.images.archive.basis import MOST_ROTATIONS, Rotations
 from pcacli.images.archive.channels import Channels
 from pcacli.images.detect import ARCHIVE
@@ -39,6 +38,13 @@ class Header(NamedTuple):
     dtype: np.dtype[Any]
     colour: str
 
+    @property
+    def coefficients(self) -> int:
+        return tiles.count(self.shape[0]) * tiles.count(self.shape[1]) * tiles.SIZE**2 * self.shape[2]
+
+    def strip_shape(self, planes: int, rows: slice) -> tuple[int, ...]:
+        return planes, tiles.SIZE, tiles.SIZE, rows.stop - rows.start, tiles.count(self.shape[1])
+
     def strips(self) -> list[slice]:
         """Runs of rows of tiles, about a megapixel each. They are coded apart, and so on all cores."""
         down, across = tiles.count(self.shape[0]), tiles.count(self.shape[1])
@@ -51,6 +57,7 @@ class Archive(NamedTuple):
     channels: Channels
     step: float
     rotations: list[Rotations]  # for each plane
+    taps: list[polish.Taps]
     extras: list[bytes]  # alpha, holes and colour profile, each deflated or empty
     strips: list[bytes]
 
@@ -88,7 +95,8 @@ class Reader:
 def to_bytes(archive: Archive) -> bytes:
     (height, width, channels), dtype, colour = archive.header
     mean, axes, unit = archive.channels
-    parts = [*(rotations.tobytes() for rotations in archive.rotations), *archive.extras, *archive.strips]
+    planes = zip(archive.taps, archive.rotations, strict=True)
+    parts = [*(taps.tobytes() + turns.tobytes() for taps, turns in planes), *archive.extras, *archive.strips]
     body = (
         struct.pack("<dfH", unit, archive.step, len(axes))
         + mean.astype("<f8").tobytes()
@@ -120,16 +128,18 @@ def from_bytes(data: bytes) -> Archive:
     reader.require(
         reader.unpack("<I")[0] == zlib.crc32(data[_HEADER.size :], zlib.crc32(data[: _HEADER.size - 4]))
     )
-    height, width, channels = header.shape
-    require_size(tiles.count(height) * tiles.count(width) * tiles.SIZE**2 * channels)
+    require_size(header.coefficients)
+    channels = header.shape[2]
     unit, step, planes = reader.unpack("<dfH")
     mean = np.frombuffer(reader.take(8 * channels), "<f8")
     axes = np.frombuffer(reader.take(4 * channels * planes), "<f4").reshape(planes, channels)
-    reader.require(planes <= channels and 0 < unit < math.inf and 0 < step < 1e6)
-    reader.require(np.isfinite(mean).all() and (np.abs(axes) <= 1.001).all())
-    turns = [reader.part() for _ in range(planes)]
+    reader.require(planes <= channels and 0 < unit < 1e200 and 0 < step < 1e6)
+    reader.require((np.abs(mean) < 1e200).all() and (np.abs(axes) <= 1.001).all())
+    parts = [Reader(reader.part()) for _ in range(planes)]
+    taps = [np.frombuffer(part.take(polish.COUNT), np.int8) for part in parts]
+    turns = [part.rest() for part in parts]
     reader.require(all(len(part) % 3 == 0 and len(part) <= 3 * MOST_ROTATIONS for part in turns))
     extras, strips = [reader.part() for _ in range(3)], [reader.part() for _ in header.strips()]
     reader.require(not reader.rest())
     rotations = [np.frombuffer(part, np.uint8).reshape(-1, 3) for part in turns]
-    return Archive(header, Channels(mean, axes, unit), step, rotations, extras, strips)
+    return Archive(header, Channels(mean, axes, unit), step, rotations, taps, extras, strips)

@@ -13,48 +13,23 @@ from pcacli.images.archive.tiles import SIZE
 
 Sizes = NDArray[np.int32]
 
-LARGEST = 4095  # a larger neighbour says no more than this
+LARGEST = 4095  # a larger neighbour says no more than this, and 32 bits hold all the sums
 DIAGONALS = 2 * SIZE - 1
 _MARGIN = 3
-_UNIT = 1024
-_STEPS = np.array(
-    [
-        1,
-        8,
-        18,
-        32,
-        50,
-        75,
-        110,
-        155,
-        215,
-        290,
-        390,
-        520,
-        690,
-        910,
-        1200,
-        1600,
-        2100,
-        2800,
-        3700,
-        5000,
-        7000,
-        10000,
-        14500,
-        22000,
-        36000,
-        65000,
-        130000,
-        260000,
-        520000,
-    ]
+
+# fmt: off
+_STEPS = np.array([  # between the levels of expected size, in 1024ths
+    1, 8, 18, 32, 50, 75, 110, 155, 215, 290, 390, 520, 690, 910, 1200, 1600, 2100, 2800, 3700, 5000,
+    7000, 10000, 14500, 22000, 36000, 65000, 130000, 260000, 520000,
+])
+# fmt: on
+_LEVEL_OF = np.repeat(
+    np.arange(len(_STEPS) + 1, dtype=np.uint8), np.diff(_STEPS, prepend=0, append=_STEPS[-1] + 1)
 )
-LEVELS = len(_STEPS) + 1
-COUNT = 4 * LEVELS
-EXPECTED = np.append(_STEPS, 2 * _STEPS[-1])
-_LEVEL_OF = np.searchsorted(_STEPS, np.arange(_STEPS[-1] + 1), side="right").astype(np.uint8)
-W = [10, 5, 3, 2, 10, 14, 8, 6, 2]
+_LEVELS = len(_STEPS) + 1
+EXPECTED = np.tile(
+    np.append(_STEPS, 2 * _STEPS[-1]), 4
+)  # by context: (first or later plane, low or high, level)
 
 
 def passes(
@@ -63,65 +38,62 @@ def passes(
     """For each half of each diagonal: its flat positions, and their contexts.
 
     The caller fills in `sizes` at those positions before asking for more. `earlier` is the plane before.
+    The weights were tuned on photographs, and are part of the format.
     """
     _, _, down, across = sizes.shape
-    positions = np.arange(down * across).reshape(down, across)
-    chessboard = np.indices((SIZE, down, across)).sum(axis=0) % 2
+    tiles = np.arange(down * across).reshape(down, across)
+    chessboard = np.indices((2, down, across)).sum(axis=0) % 2 == 1
     recent = [np.zeros((SIZE + 2 * _MARGIN, down, across), np.int32)] * 3
     present = [np.zeros((SIZE + 2 * _MARGIN, 1, 1), np.int32)] * 3
     for diagonal in range(diagonals):
         rows = np.arange(max(diagonal - SIZE + 1, 0), min(diagonal, SIZE - 1) + 1)
         span = slice(rows[0] + _MARGIN, rows[-1] + 1 + _MARGIN)
-        lower, weight = _lower(recent, span), _lower(present, span)
-        evidence, weight = 8 * lower + _around(lower) * W[4] // 8, (8 + W[4]) * weight
+        positions = (rows * SIZE + diagonal - rows)[:, None, None] * tiles.size + tiles
+        group = np.uint8(_LEVELS * (2 * (earlier is not None) + (diagonal > 2)))
+        known, exists = np.zeros_like(recent[0]), np.zeros_like(present[0])
+        exists[span] = 1
+
+        lower = _lower(recent, span)
+        evidence, weight = 8 * lower + (7 * _adjacent(lower) >> 2), 15 * _lower(present, span)
         if earlier is not None:
             same = earlier[rows, diagonal - rows]
-            evidence += 8 * W[7] * same + W[8] * _around(same)
-            weight = weight + 8 * (W[7] + W[8]) // 4
-
-        known, flat = (
-            np.zeros_like(recent[0]),
-            (rows * SIZE + diagonal - rows)[:, None, None] * positions.size + positions,
-        )
-        for half in (0, 1):
-            if half:
-                beside = _shifted(known, span, -1) + _shifted(known, span, 1)
-                evidence = evidence + 8 * (W[5] * _adjacent(known[span]) + W[6] * beside)
-                weight = weight + 8 * (
-                    4 * W[5] + W[6] * ((rows > rows[0]) * 1 + (rows < rows[-1]))[:, None, None]
-                )
-            chosen = np.flatnonzero(chessboard[rows] == half)
-            expected = (evidence * (_UNIT * 64 // np.maximum(weight, 1))).take(chosen) >> 6
-            kind = 2 * (earlier is not None) + (diagonal > 2)
-            yield (at := flat.take(chosen)), _LEVEL_OF.take(expected, mode="clip") + np.uint8(kind * LEVELS)
+            evidence += 48 * same + 4 * _adjacent(same)
+            weight += 16
+        for is_second in (False, True):
+            if is_second:
+                evidence += 80 * _adjacent(known[span]) + 64 * _beside(known, span)
+                weight += 4 * 80 + 64 * _beside(exists, span)
+            chosen = np.flatnonzero(chessboard[rows % 2] == is_second)
+            expected = (evidence * ((1 << 16) // np.maximum(weight, 1))).take(chosen) >> 6
+            yield (at := positions.take(chosen)), _LEVEL_OF.take(expected, mode="clip") + group
             known[span].reshape(-1)[chosen] = sizes.take(at)
-        exists = np.zeros_like(present[0])
-        exists[span] = 1
         recent, present = [known, *recent[:2]], [exists, *present[:2]]
 
 
-def _shifted(values: Sizes, span: slice, by: int) -> Sizes:
-    return values[span.start + by : span.stop + by]
-
-
 def _lower(recent: list[Sizes], span: slice) -> Sizes:
-    """A weighted sum of the same tile's nearest coefficients of lower frequency."""
+    """A weighted sum of the same tile's nearest coefficients on the last three diagonals."""
     last, second, third = recent
     return (
-        W[0] * (_shifted(last, span, -1) + last[span])
-        + W[1] * (_shifted(second, span, -2) + _shifted(second, span, -1) + second[span])
-        + W[2] * (_shifted(last, span, -2) + _shifted(last, span, 1))
-        + W[3]
-        * (_shifted(third, span, -3) + _shifted(third, span, -2) + _shifted(third, span, -1) + third[span])
+        22 * _along(last, span, -1, 0)
+        + 4 * _along(last, span, -2, 1)
+        + 5 * _along(second, span, -2, -1, 0)
+        + 2 * _along(third, span, -3, -2, -1, 0)
     )
 
 
-def _around(values: Sizes) -> Sizes:
-    """Twice the sum over the four adjacent tiles."""
-    return 2 * _adjacent(values)
+def _beside(diagonal: Sizes, span: slice) -> Sizes:
+    return _along(diagonal, span, -1, 1)
+
+
+def _along(diagonal: Sizes, span: slice, first: int, *shifts: int) -> Sizes:
+    return sum(
+        (diagonal[span.start + by : span.stop + by] for by in shifts),
+        diagonal[span.start + first : span.stop + first],
+    )
 
 
 def _adjacent(values: Sizes) -> Sizes:
+    """The sum over the four tiles around each."""
     total = np.zeros_like(values)
     total[:, 1:] += values[:, :-1]
     total[:, :-1] += values[:, 1:]

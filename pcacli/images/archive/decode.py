@@ -1,40 +1,35 @@
 """An archive back to a picture."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from pcacli.images.archive import basis, entropy, tiles
-from pcacli.images.archive.container import Archive, from_bytes
+from pcacli.images.archive import basis, entropy, polish, tiles
+from pcacli.images.archive.container import Header, from_bytes
 from pcacli.images.archive.extras import with_extras
 from pcacli.images.archive.quantise import Levels
-from pcacli.images.picture import Picture, Samples
+from pcacli.images.picture import Picture
 from pcacli.system.threads import threaded
 
 
 def decode(data: bytes) -> Picture:
     archive = from_bytes(data)
-    header, across = archive.header, tiles.count(archive.header.shape[1])
+    header, count = archive.header, len(archive.taps)
 
     def unpacked(strip: tuple[bytes, slice]) -> Levels:
-        content, rows = strip
-        return entropy.unpack(
-            content, (len(archive.rotations), tiles.SIZE, tiles.SIZE, rows.stop - rows.start, across)
-        )
+        return entropy.unpack(strip[0], header.strip_shape(count, strip[1]))
 
-    levels = np.concatenate(
-        list(threaded(unpacked, zip(archive.strips, header.strips(), strict=True))), axis=3
-    )
-    with np.errstate(all="ignore"):
-        return with_extras(rebuilt(archive, levels), header, archive.extras)
+    def plane(index: int) -> tiles.Plane:
+        levels = np.concatenate([strip[index] for strip in strips], axis=2)
+        result = rough_plane(levels, archive.step, archive.rotations[index], header)
+        polish.apply(result, archive.taps[index], archive.step)
+        return result
+
+    strips = list(threaded(unpacked, zip(archive.strips, header.strips(), strict=True)))
+    samples = archive.channels.samples(list(threaded(plane, range(count))), header.shape, header.dtype)
+    return with_extras(samples, header, archive.extras)
 
 
-def rebuilt(archive: Archive, levels: Iterable[Levels]) -> Samples:
-    """The samples that each plane's levels stand for. The encoder judges its work by this too."""
-    height, width, _ = archive.header.shape
-    planes = np.empty((len(archive.rotations), height, width), np.float32)
-    for plane, own, rotations in zip(planes, levels, archive.rotations, strict=True):
-        coefficients = np.multiply(own, np.float32(archive.step), dtype=np.float32)
-        basis.rotate(coefficients, rotations, back=True)
-        plane[...] = tiles.synthesised(coefficients, height, width)
-    return archive.channels.samples(planes, archive.header.dtype)
+def rough_plane(levels: Levels, step: float, rotations: basis.Rotations, header: Header) -> tiles.Plane:
+    """A plane before its polish. The encoder judges its own work through this too."""
+    coefficients = np.multiply(levels, np.float32(step), dtype=np.float32)
+    basis.rotate(coefficients, rotations, back=True)
+    return tiles.synthesised(coefficients, header.shape[0], header.shape[1])

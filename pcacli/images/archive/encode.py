@@ -2,20 +2,23 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.errors import PcaError
-from pcacli.images.archive import basis, entropy, extras, tiles
+from pcacli.images.archive import basis, entropy, extras, polish, tiles
 from pcacli.images.archive.channels import Channels
 from pcacli.images.archive.container import MOST_CHANNELS, Archive, Header, to_bytes
-from pcacli.images.archive.decode import rebuilt
-from pcacli.images.archive.quantise import quantised, surroundings
+from pcacli.images.archive.decode import rough_plane
+from pcacli.images.archive.quantise import Levels, quantised, surroundings
 from pcacli.images.archive.search import just_met
 from pcacli.images.picture import Picture, require_size
 from pcacli.system.threads import threaded
 
-_COARSEST = 8.0  # steps are powers of two, in units of the picture's peak
+_COARSEST = 8.0
+_OTHER_MACHINES = 1e-3  # dB; they may round a few samples the other way
+_BITS_FOR_A_LEVEL = 6  # roughly, for one that is not 0
 
 
 def encode(picture: Picture, psnr: float, size: int | None = None) -> tuple[bytes, float]:
@@ -23,92 +26,107 @@ def encode(picture: Picture, psnr: float, size: int | None = None) -> tuple[byte
     if picture.shape[2] > MOST_CHANNELS:
         raise PcaError(f"an archive holds at most {MOST_CHANNELS:,} bands")
     encoder = _Encoder(picture)
-    step = encoder.step_for_psnr(psnr) if size is None else encoder.step_for_size(size)
-    return encoder.packed(step), encoder.psnr(step)
+    return encoder.finished(encoder.for_psnr(psnr) if size is None else encoder.for_size(size))
+
+
+class _Plane(NamedTuple):
+    original: tiles.Plane
+    rotations: basis.Rotations
+    coefficients: tiles.Coefficients
+    energy: tiles.Coefficients
+
+    def levels(self, coarseness: float) -> Levels:
+        return quantised(self.coefficients, self.energy, _step(coarseness))
+
+
+def _step(coarseness: float) -> float:
+    """In units of the picture's peak, and just as the archive will store it."""
+    return float(np.float32(2**coarseness))
 
 
 class _Encoder:
-    """Transforms once, then tries steps, each given as its base-2 logarithm."""
+    """Transforms once, then tries one coarseness after another."""
 
     def __init__(self, picture: Picture) -> None:
-        height, width, count = picture.shape
-        require_size(tiles.count(height) * tiles.count(width) * tiles.SIZE**2 * count)
-        self._picture = picture
-        channels = Channels.of(picture.solid, picture.peak)
-        self._planes = list(threaded(tiles.analysed, channels.planes(picture.solid)))
-        header = Header(picture.shape, picture.samples.dtype, picture.colour)
-        self._archive = Archive(header, channels, 1.0, [], extras.packed(picture), [])
-        largest = max((max(plane.max(), -plane.min()) for plane in self._planes), default=1.0)
+        self._picture, self._header = picture, Header(picture.shape, picture.samples.dtype, picture.colour)
+        require_size(self._header.coefficients)
+        self._channels, self._extras = Channels.of(picture.solid, picture.peak), extras.packed(picture)
+        self._originals = self._channels.planes(picture.solid)
+        self._cosines = list(threaded(tiles.analysed, self._originals))
+        largest = max((max(plane.max(), -plane.min()) for plane in self._cosines), default=1.0)
         self._limits = math.log2(largest) - 21, _COARSEST  # levels must fit the entropy coder's tokens
-        self.psnr, self.packed = cache(self._psnr), cache(self._packed)
+        self._judged, self._packed = cache(self._judge), cache(self._pack)
 
-    def step_for_psnr(self, wanted: float) -> float:
-        self._learn(start := min(max(2.4 - wanted / 6.02, self._limits[0]), _COARSEST))
-        step = just_met(lambda step: self.psnr(step) - wanted, start, -4.5, self._limits, close_enough=0.02)
-        if step is None:
+    def for_psnr(self, wanted: float) -> float:
+        wanted += _OTHER_MACHINES
+        start = self._learn(2.4 - wanted / 6.02)  # each halving of the step gains at most 6 dB
+        found = just_met(lambda x: self._judged(x)[0] - wanted, start, -4.5, self._limits, close_enough=0.03)
+        if found is None:
+            best = self._judged(self._limits[0])[0]
+            raise PcaError(f"an archive of this picture reaches only {best:.1f} dB", "lower --psnr")
+        return found
+
+    def for_size(self, size: int) -> float:
+        sample = np.abs(np.concatenate([[1e-9], *(plane.ravel()[::37] for plane in self._cosines)]))
+        share = min(8 * size / _BITS_FOR_A_LEVEL / (37 * len(sample)), 0.9)
+        start = self._learn(math.log2(1.6 * np.quantile(sample, 1 - share) + 1e-9))
+        found = just_met(
+            lambda x: math.log2(size / self._size(x)), start, 0.9, self._limits, close_enough=0.02
+        )
+        if found is None:
             raise PcaError(
-                f"an archive of this picture reaches only {self.psnr(self._limits[0]):.1f} dB", "lower --psnr"
+                f"the smallest archive of this picture has {self._size(_COARSEST):,} bytes", "raise --size"
             )
-        return step
-
-    def step_for_size(self, size: int) -> float:
-        sample = np.abs(np.concatenate([np.zeros(1), *(plane.ravel()[::37] for plane in self._planes)]))
-        share = min(size * 8 / 6 / (37 * len(sample)), 0.9)  # a level that is not 0 takes about 6 bits
-        self._learn(
-            start := min(
-                max(math.log2(1.6 * np.quantile(sample, 1 - share) or 1e-9), self._limits[0]), _COARSEST
-            )
+        if self._judged(found)[0] < math.inf:
+            return found
+        # Bytes beyond those of an exact copy would be wasted.
+        exact = just_met(
+            lambda x: 1 if self._judged(x)[0] == math.inf else -1, found, -1, (found, _COARSEST), 0
         )
-        step = just_met(
-            lambda step: math.log2(size / len(self.packed(step))), start, 0.9, self._limits, close_enough=0.02
-        )
-        if step is None:
-            raise PcaError(
-                f"the smallest archive of this picture has {len(self.packed(_COARSEST)):,} bytes",
-                "raise --size",
-            )
-        if self.psnr(step) < math.inf:
-            return step
-        # More bytes than an exact copy needs would be wasted.
-        coarser = just_met(
-            lambda step: min(self.psnr(step) - 1e3, 1), step + 1, -1, (step, _COARSEST), close_enough=0
-        )
-        return coarser if coarser is not None and len(self.packed(coarser)) <= size else step
+        return exact if exact is not None and self._size(exact) <= size else found
 
-    def _learn(self, step: float) -> None:
-        """Turn each plane's tiles to the basis that suits a step near this one."""
-        for plane in self._planes:
-            self._archive.rotations.append(rotations := basis.learned(plane, 2**step))
-            basis.rotate(plane, rotations)
-        self._energies = list(threaded(surroundings, self._planes))
+    def finished(self, coarseness: float) -> tuple[bytes, float]:
+        (psnr, taps), (archive, kept) = self._judged(coarseness), self._packed(coarseness)
+        return to_bytes(archive._replace(taps=[taps[index] for index in kept])), psnr
 
-    def _quantised(self, step: float) -> tuple[Archive, list[np.ndarray]]:
-        """Planes with nothing left in them are not stored."""
-        size = float(np.float32(2**step))
-        levels = [
-            quantised(plane, energy, size) for plane, energy in zip(self._planes, self._energies, strict=True)
-        ]
+    def _learn(self, guess: float) -> float:
+        """Turn each plane's tiles to the basis that suits about this coarseness."""
+        coarseness = min(max(guess, self._limits[0]), _COARSEST)
+
+        def learned(index: int) -> _Plane:
+            coefficients = self._cosines[index]
+            basis.rotate(coefficients, rotations := basis.learned(coefficients, _step(coarseness)))
+            return _Plane(self._originals[index], rotations, coefficients, surroundings(coefficients))
+
+        self._planes = list(threaded(learned, range(len(self._cosines))))
+        return coarseness
+
+    def _judge(self, coarseness: float) -> tuple[float, list[polish.Taps]]:
+        """The PSNR of the decoded picture, and each plane's polish."""
+        step, header = _step(coarseness), self._header
+
+        def decoded(plane: _Plane) -> tuple[tiles.Plane, polish.Taps]:
+            result = rough_plane(plane.levels(coarseness), step, plane.rotations, header)
+            polish.apply(result, taps := polish.fitted(result, plane.original, step), step)
+            return result, taps
+
+        results = list(threaded(decoded, self._planes))
+        samples = self._channels.samples([plane for plane, _ in results], header.shape, header.dtype)
+        return self._picture.psnr(samples), [taps for _, taps in results]
+
+    def _pack(self, coarseness: float) -> tuple[Archive, list[int]]:
+        """The archive but for its polish, and the planes in it: those with anything left."""
+        levels = [plane.levels(coarseness) for plane in self._planes]
         kept = [index for index, own in enumerate(levels) if own.any()]
-        channels = self._archive.channels._replace(axes=self._archive.channels.axes[kept])
-        rotations = [self._archive.rotations[index] for index in kept]
-        return self._archive._replace(channels=channels, step=size, rotations=rotations), [
-            levels[index] for index in kept
-        ]
-
-    def _psnr(self, step: float) -> float:
-        return self._picture.psnr(rebuilt(*self._quantised(step)))
-
-    def _packed(self, step: float) -> bytes:
-        archive, levels = self._quantised(step)
 
         def strip(rows: slice) -> bytes:
-            shape = (
-                len(levels),
-                tiles.SIZE,
-                tiles.SIZE,
-                rows.stop - rows.start,
-                tiles.count(self._picture.shape[1]),
-            )
-            return entropy.pack(np.array([own[:, :, rows] for own in levels], np.int32).reshape(shape))
+            parts = np.array([levels[index][:, :, rows] for index in kept], np.int32)
+            return entropy.pack(parts.reshape(self._header.strip_shape(len(kept), rows)))
 
-        return to_bytes(archive._replace(strips=list(threaded(strip, archive.header.strips()))))
+        channels = self._channels._replace(axes=self._channels.axes[kept])
+        rotations, taps = [self._planes[index].rotations for index in kept], [polish.NONE] * len(kept)
+        strips = list(threaded(strip, self._header.strips()))
+        return Archive(self._header, channels, _step(coarseness), rotations, taps, self._extras, strips), kept
+
+    def _size(self, coarseness: float) -> int:
+        return len(to_bytes(self._packed(coarseness)[0]))

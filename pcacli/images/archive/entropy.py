@@ -21,6 +21,7 @@ Tokens = NDArray[np.int32]
 
 _LOW_BITS = np.array([0] * 8 + [bits for bits in range(2, 23) for _ in range(2)])
 _BASES = np.append(0, np.cumsum(1 << _LOW_BITS)[:-1]).astype(np.int32)
+_ONE_SIGHTING = 256
 _TOTAL = 1 << 24  # the coder's precision
 _Categorical, _Uniform = constriction.stream.model.Categorical, constriction.stream.model.Uniform
 
@@ -85,28 +86,25 @@ def _code(
         sizes = np.zeros(shape[1:], np.int32)
         for positions, context in contexts.passes(sizes, earlier, reach):
             positions = positions.take(np.argsort(context, kind="stable"))
-            members = np.bincount(context, minlength=contexts.COUNT)
+            members = np.bincount(context, minlength=len(counts))
             found, start, active = np.empty(len(positions), np.int32), 0, np.flatnonzero(members)
             for weights, count in zip(_weights(counts[active]), members[active].tolist(), strict=True):
                 span = slice(start, start := start + count)
                 found[span] = transfer(plane, positions[span], _Categorical(weights, perfect=False))
             tokens[plane].reshape(-1)[positions], sizes.reshape(-1)[positions] = found, capped.take(found)
             seen = np.bincount(np.repeat(active * alphabet, members[active]) + found, minlength=counts.size)
-            counts[active] -= counts[active] >> _FORGET[0]
-            counts += _FORGET[1] * seen.reshape(counts.shape)
+            counts[active] -= counts[active] >> 2  # the past fades
+            counts += _ONE_SIGHTING * seen.reshape(counts.shape)
         earlier = sizes
     return tokens
 
 
-_FORGET = [3, 256, 2048]
-
-
 def _first_counts(alphabet: int) -> NDArray[np.int64]:
     """A vague start: sizes fall off around what each context expects."""
-    expected = np.tile(contexts.EXPECTED, contexts.COUNT // contexts.LEVELS)[:, None]
+    expected = contexts.EXPECTED[:, None]
     survival = (expected << 15) // (expected + 512 * _BASES[:alphabet].astype(np.int64))
     survival = survival**3 >> 30
-    return (-np.diff(survival, append=0) * _FORGET[2] >> 15) + 1
+    return (-np.diff(survival, append=0) * (2 * _ONE_SIGHTING) >> 15) + 1
 
 
 def _weights(counts: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -7,7 +7,8 @@ from pcacli.images.archive.tiles import Coefficients
 
 Levels = NDArray[np.int32]  # shaped like the coefficients
 
-_TUNE = [0.06, 0.30, 0.30, 0.5]
+_RELUCTANCE = 0.38  # how much further than half a step a value must reach, where all around it is quiet
+_QUIET = 0.3  # in steps
 
 
 def surroundings(coefficients: Coefficients) -> Coefficients:
@@ -16,9 +17,9 @@ def surroundings(coefficients: Coefficients) -> Coefficients:
     own[0, 0] = 0
     within = _spread(_spread(own, 0), 1)
     around = _spread(_spread(within, 2), 3)
-    around *= _TUNE[3] / 81
+    around /= 2 * 81
     within -= own
-    within *= (1 - _TUNE[3]) / 8
+    within /= 2 * 8
     within += around
     return within
 
@@ -26,10 +27,10 @@ def surroundings(coefficients: Coefficients) -> Coefficients:
 def quantised(coefficients: Coefficients, energy: Coefficients, step: float) -> Levels:
     """Among zeros, a lone 1 costs many bits, and makes its neighbours dearer too: it must be earned."""
     levels = np.empty(coefficients.shape, np.int32)
-    quiet = np.float32(_TUNE[2] * step) ** 2
+    quiet = np.float32(_QUIET * step) ** 2
     for row in range(len(levels)):  # a slice at a time stays in the cache
-        reluctance = np.float32(_TUNE[1] * quiet) / (energy[row] + quiet)
-        sizes = np.abs(coefficients[row]) / np.float32(step) + np.float32(0.5 - _TUNE[0]) - reluctance
+        reluctance = np.float32(_RELUCTANCE * quiet) / (energy[row] + quiet)
+        sizes = np.abs(coefficients[row]) / np.float32(step) + np.float32(0.5) - reluctance
         levels[row] = np.copysign(sizes, coefficients[row])
     levels[0, 0] = np.rint(coefficients[0, 0] / step)
     return levels

@@ -14,7 +14,7 @@ Coefficients = NDArray[np.float32]  # (SIZE, SIZE, tiles down, tiles across)
 
 SIZE = 16
 _HALF = SIZE // 2
-_STRETCH = (1.4, 1.1, 1.05, 1.0, 1.0, 1.0, 1.0, 1.0)
+_STRETCH = (1.28, 1.1, 1.05, 1.06, 1.06, 1.0, 1.0, 1.0)
 
 
 def count(pixels: int) -> int:

@@ -60,7 +60,10 @@ def _first_full_row(sample: Sample, body: Body) -> int:
     """The first record with about as many numbers as the rows have. Those above need a closer look."""
     rows = np.flatnonzero(sample.records.fields == sample.width)
     typical = np.sort(sample.numbers[sample.body])[len(sample.body) // 2]
-    is_comment = sample.hashed[rows] & (bool(body.numeric[0]) or not sample.profile.words[0])
+    # A leading # can start a label only in a column of text, and not above a header.
+    header_follows = not sample.numbers[sample.hashed.argmin()]
+    is_comment = sample.hashed[rows] & bool(body.numeric[0] or not sample.profile.words[0])
+    is_comment |= (rows < sample.hashed.argmin()) & header_follows
     full = rows[(2 * sample.numbers[rows] > typical) & ~is_comment]
     return int(full[0] if len(full) else sample.body[0])
 

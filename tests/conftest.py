@@ -1,0 +1,11 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    """Every test runs in a folder of its own, which also takes its temporary files."""
+    (tmp_path / "work").mkdir()
+    (tmp_path / "temp").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # each command would compile pcacli anew

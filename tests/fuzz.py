@@ -1,0 +1,103 @@
+"""Fuzz targets. The tests run seeded mutants through them; `make fuzz` runs them under atheris."""
+
+import random
+import struct
+import sys
+import warnings
+import zlib
+from pathlib import Path
+
+GOLDEN = Path(__file__).parent / "golden"
+TABLES = [
+    b'Title\n# note\n,"a b",c,d\r\n"p\n""q""",1.5,$2,NA\r\nr,-3e2,"1,265",4\r\ns,7,12%,5\r\nt,1,2,9\r\n,,,\r\n',
+    b"sep=;\nid;2019;2020;\n007;1,5;2;\n8;1.234,5;9;\n9;3;4;\n",
+    b"# x  y\n 1  2\n 3\t5\n 4  1\n",
+]
+
+
+def accepted(work):
+    """True for a result, False for a clear refusal. Anything else is a fault, and is raised."""
+    from pcacli import PcaError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", RuntimeWarning)
+            work()
+    except PcaError:
+        return False
+    return True
+
+
+def table(content):
+    from pcacli.api.analysis import Needs, analyse_opened
+    from pcacli.api.job import Job
+    from pcacli.api.sources import oriented
+    from pcacli.settings import Reading
+    from pcacli.system.inputs import Input
+    from pcacli.tables.text.opening import Hints, open_text
+
+    def opened(recipe):
+        return oriented(open_text(Input("fuzz", content), Reading(), Hints()), Reading(), recipe)
+
+    return accepted(lambda: analyse_opened(opened, Job(), Needs()))
+
+
+def model(content):
+    from pcacli.api.modelfile import parse_model
+
+    def use():
+        fit = parse_model(content)
+        fit.preparation(fit.recipe.inputs)
+        fit.model.project(fit.means[None])
+
+    return accepted(use)
+
+
+def archive(content):
+    from pcacli.images.archive.decode import decode
+
+    return accepted(lambda: decode(resealed(content)))
+
+
+def resealed(content):
+    """With its checksum made right, so that the checks behind it are reached."""
+    return content[:20] + struct.pack("<I", zlib.crc32(content[:20] + content[24:])) + content[24:]
+
+
+TARGETS = {"table": table, "model": model, "archive": archive}
+
+
+def seeds(target):
+    return (
+        TABLES
+        if target == "table"
+        else [path.read_bytes() for path in sorted(GOLDEN.glob(f"{target}-*.[jp][sc]*"))]
+    )
+
+
+def mutants(target, count):
+    pick, originals = random.Random(0), seeds(target)
+    for _ in range(count):
+        content = bytearray(pick.choice(originals))
+        for _ in range(pick.randint(1, 3)):
+            at, size = pick.randrange(len(content)), pick.choice([0, 1, 1, 1, 5])
+            new = pick.choice(
+                [pick.randbytes(size), bytes(pick.choices(content, k=pick.choice([0, 1, size])))]
+            )
+            content[at : at + size] = new
+        yield bytes(content)
+
+
+if __name__ == "__main__":
+    import tempfile
+
+    import atheris
+
+    name = sys.argv[1]
+    with atheris.instrument_imports(include=["pcacli"]):
+        TARGETS[name](seeds(name)[0])
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(seeds(name)):
+            Path(corpus, str(number)).write_bytes(seed)
+        atheris.Setup([sys.argv[0], corpus, *sys.argv[2:]], TARGETS[name])
+        atheris.Fuzz()

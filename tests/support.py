@@ -1,0 +1,112 @@
+"""Run the real command, and work out the right answers without any of pcacli's code."""
+
+import io
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_data"
+SHARED = ROOT.parent / "shared" / "data"
+PROGRAM = str(Path(sys.executable).with_name("pcacli"))
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="the public data files are not beside the checkout"
+)
+
+BASE = "x,y / 16,28 / 4,12 / 14,17 / 6,23"
+BASE_SCORES = [[10, 0], [-10, 0], [0, 5], [0, -5]]
+
+
+class Run(NamedTuple):
+    content: bytes
+    errors: str
+
+    @property
+    def text(self):
+        return self.content.decode()
+
+    @property
+    def json(self):
+        return json.loads(self.content)
+
+    @property
+    def table(self):
+        return pd.read_csv(io.BytesIO(self.content), float_precision="round_trip", skip_blank_lines=False)
+
+    @property
+    def cells(self):
+        return pd.read_csv(io.BytesIO(self.content), dtype=str, keep_default_na=False)
+
+    @property
+    def scores(self):
+        return self.table.filter(regex=r"^PC\d+$").to_numpy()
+
+
+def run(line, *more, code=0, stdin=b"", **options):
+    """Run `pcacli LINE MORE...` and insist on its exit code."""
+    done = subprocess.run(
+        [PROGRAM, *shlex.split(line), *map(str, more)], input=stdin, capture_output=True, **options
+    )
+    errors = done.stderr.decode()
+    assert done.returncode == code, errors
+    assert "Traceback" not in errors and "Warning" not in errors, errors
+    return Run(done.stdout, errors)
+
+
+def explain(line, *more, **options):
+    return run(f"explain --format json {line}", *more, **options).json
+
+
+def put(name, rows):
+    """Write a small table, given with ' / ' between its lines."""
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(rows if isinstance(rows, bytes) else (rows.replace(" / ", "\n") + "\n").encode())
+    return name
+
+
+def save(name, values, digits=17):
+    header = ",".join(f"c{column}" for column in range(values.shape[1]))
+    np.savetxt(name, values, f"%.{digits}g", ",", header=header, comments="")
+    return name
+
+
+def low_rank(rows, columns, rank, noise=0.3, seed=0):
+    random = np.random.default_rng(seed)
+    signal = (random.normal(size=(rows, rank)) * np.linspace(3, 1, rank)) @ random.normal(
+        size=(rank, columns)
+    )
+    return signal + noise * random.normal(size=(rows, columns))
+
+
+class Oracle(NamedTuple):
+    eigenvalues: np.ndarray
+    components: np.ndarray
+    scores: np.ndarray
+
+
+def svd(values, scale="std", ddof=1, centre=True):
+    """PCA by the book: an SVD of the centred, scaled table, with the sign rule."""
+    values = np.asarray(values, np.longdouble)
+    centred = values - values.mean(axis=0) * centre
+    spread = np.sqrt((centred**2).sum(axis=0) / (len(values) - ddof))
+    scaled = (centred / {"std": spread, "none": 1, "pareto": np.sqrt(spread)}[scale]).astype(float)
+    _, singular, components = np.linalg.svd(scaled, full_matrices=False)
+    for row in components:
+        row *= np.sign(row[np.flatnonzero(np.abs(row) >= np.abs(row).max() - 1e-9)[0]])
+    return Oracle(singular**2 / (len(values) - ddof), components, scaled @ components.T)
+
+
+def close(actual, expected, within=1e-6):
+    assert np.shape(actual) == np.shape(expected)
+    np.testing.assert_allclose(np.asarray(actual, float), np.asarray(expected, float), rtol=0, atol=within)
+
+
+def files(folder="."):
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*") if path.is_file())

@@ -1,0 +1,88 @@
+"""Other people's files, which stay outside the project."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from support import SHARED, close, explain, needs_shared, run, svd
+
+import pcacli
+
+pytestmark = needs_shared
+TABLES, IMAGES = SHARED / "tables", SHARED / "images"
+EXPECTED = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() else []
+PICTURES = sorted(path for folder in ("pngsuite", "exif", "other") for path in (IMAGES / folder).glob("*"))
+
+
+@pytest.mark.parametrize("case", EXPECTED, ids=lambda case: " ".join([case["file"], *case["args"]]))
+def test_tables(case):
+    if case.get("refuse"):
+        errors = run("explain", TABLES / case["file"], *case["args"], code=1).errors
+        assert all(word in errors for word in case["mentions"])
+        return
+    result = explain("", TABLES / case["file"], *case["args"])
+    result["n_columns"] = len(result["columns"])
+    for key in {"rows", "rows_used", "columns", "n_columns", "labels"} & set(case):
+        assert result[key] == case[key]
+    close(result["variance_ratio"][: len(case["variance_ratio"])], case["variance_ratio"], 1e-8)
+
+
+def test_us_arrests_as_in_r():
+    close(
+        np.sqrt(explain("", TABLES / "USArrests.csv")["eigenvalues"]), [1.5749, 0.9949, 0.5971, 0.4164], 5e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "separator"), [("winequality-red.csv", ";"), ("wisconsin_data.csv", ","), ("bfi.csv", ",")]
+)
+def test_the_gate_passes_a_held_out_half_and_names_any_rescaled_column(name, separator):
+    frame = (
+        pd.read_csv(TABLES / name, sep=separator, index_col=False)
+        .dropna(axis=1, how="all")
+        .dropna()
+        .sample(frac=1, random_state=0)
+    )
+    train, test = frame[: len(frame) // 2], frame[len(frame) // 2 :]
+    model = pcacli.fit(train, save_model="m")
+    test.to_csv("test.csv", index=False)
+    assert "check passed" in run("check test.csv --model m").errors
+    for column in model.columns:
+        result = model.check(test.assign(**{column: test[column] * 10}))
+        assert result["outlier"].mean() > 0.25 and result["cause"][result["outlier"]].mode()[0] == column
+
+
+def test_a_photo_equals_the_svd_picture():
+    pixels = np.asarray(Image.open(IMAGES / "kodak/kodim23.png"), float).reshape(512, -1)
+    oracle = svd(pixels, "none")
+    run("compress-image -k 25 -o out.png", IMAGES / "kodak/kodim23.png")
+    expected = (oracle.scores[:, :25] @ oracle.components[:25] + pixels.mean(axis=0)).round().clip(0, 255)
+    assert np.array_equal(np.asarray(Image.open("out.png")).reshape(512, -1), expected)
+
+
+@pytest.mark.parametrize("path", PICTURES, ids=lambda path: path.name)
+def test_every_picture_both_ways(path):
+    for output in ("out.tif", "out.pcai"):
+        psnr = run(f"compress-image --psnr 38 --format json -o {output}", path).json["psnr"]
+        assert psnr is None or psnr >= 38
+    assert re.search(r"wrote: out\.pca\.(png|tif)", run("reconstruct out.pcai").errors)
+
+
+def test_faces_are_recognised():
+    faces = sorted((IMAGES / "faces").glob("*.pgm"))
+    known, new = (
+        [face for face in faces if face.stem[-2:] <= "05"],
+        [face for face in faces if face.stem[-2:] > "05"],
+    )
+    gallery, probes = (
+        run("reduce --combine -k 10 --save-model m", *known),
+        run("reduce --combine --model m", *new),
+    )
+    nearest = np.linalg.norm(probes.scores[:, None] - gallery.scores, axis=2).argmin(axis=1)
+    assert (
+        np.mean(gallery.table["file"].str[:2].to_numpy()[nearest] == probes.table["file"].str[:2].to_numpy())
+        >= 0.85
+    )
