@@ -1,31 +1,33 @@
 """The `pcacli` program: what concerns the process rather than the commands."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
-from contextlib import suppress
+
+
+def prepare_process() -> None:
+    """Settings that only a whole program may choose. They must come before numpy is imported."""
+    os.environ.setdefault(
+        "OPENBLAS_THREAD_TIMEOUT", "12"
+    )  # idle BLAS threads would spin on the parser's cores
+    bytes(30 << 20)  # having freed a block this large, glibc reuses such blocks and faults in no new ones
+    gc.set_threshold(200_000)  # the imports make many objects and no garbage
+    atexit.register(gc.freeze)  # spares the interpreter a last walk over them
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))  # unwinds, and so tidies up
 
 
 def main() -> None:
-    # BLAS threads that spin while idle take a core from the parser.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
-    gc.set_threshold(200_000)  # the imports make many objects and no garbage
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(
-                getattr(signal, name), lambda number, _: sys.exit(128 + number)
-            )  # unwinds, and so tidies up
     try:
+        prepare_process()
         from pcacli.cli.app import app
 
         app(prog_name="pcacli")
     except KeyboardInterrupt:
         sys.exit(130)
-    finally:
-        gc.freeze()  # spares the interpreter a last walk over everything
-        with suppress(OSError):
-            sys.stdout.flush()
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ class Run(NamedTuple):
 
     @property
     def table(self):
-        return pd.read_csv(io.BytesIO(self.content), float_precision="round_trip", skip_blank_lines=False)
+        return pd.read_csv(io.BytesIO(self.content), skip_blank_lines=False)
 
     @property
     def cells(self):

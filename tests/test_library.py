@@ -26,7 +26,9 @@ def test_a_dataframe_comes_back_with_its_index_and_labels(capfd):
     scores = model.project(frame[["y", "kind", "year", "x"]])
     pd.testing.assert_frame_equal(scores[["kind", "year"]], frame[["kind", "year"]])
     close(scores[["PC1", "PC2"]], BASE_SCORES)
-    pd.testing.assert_frame_equal(model.reconstruct(scores)[list(frame)], frame.astype({"x": float, "y": float}))
+    pd.testing.assert_frame_equal(
+        model.reconstruct(scores)[list(frame)], frame.astype({"x": float, "y": float})
+    )
     assert list(model.check(frame)) == ["kind", "year", "t2", "spe", "outlier", "cause"]
     assert capfd.readouterr() == ("", "")
 

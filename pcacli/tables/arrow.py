@@ -26,15 +26,16 @@ def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> 
 
 def to_numpy(array: pa.Array, dtype: Any) -> NDArray[Any]:
     """The array's values, read-only; what stands under a null is undefined."""
-    array = array.cast(pa.from_numpy_dtype(dtype))
+    if array.type != (wanted := pa.from_numpy_dtype(dtype)):
+        array = array.cast(wanted)
     return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
 
 
 def content(texts: pa.Array) -> memoryview:
     """The bytes of all the strings, end to end."""
     _, offsets, data = texts.buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
-    return memoryview(data or b"")[start:stop]
+    bounds = np.frombuffer(offsets, np.int32)
+    return memoryview(data or b"")[bounds[texts.offset] : bounds[texts.offset + len(texts)]]
 
 
 EMPTY = strings([""])[0]

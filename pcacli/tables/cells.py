@@ -8,11 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pcacli.core.rows import Mask
+from pcacli.core.rows import Indices, Mask
 from pcacli.tables import arrow
 
 Bytes = NDArray[np.uint8]
 QUOTE, SPACE = b'" '
+
+
+def find_all(data: Bytes, byte: int) -> Indices:
+    """Where a byte occurs, if it is rare: looking eight places at a time is four times as quick."""
+    found = np.zeros((len(data) // 8 + 1, 8), bool)
+    np.equal(data, byte, out=found.ravel()[: len(data)])
+    words = np.flatnonzero(found.view(np.uint64).ravel() != 0)
+    within = np.flatnonzero(found.take(words, axis=0))
+    return words.take(within >> 3) << 3 | within & 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +51,14 @@ class Cells:
     @property
     def ends(self) -> NDArray[np.int32]:
         return self.bounds[..., 1]
+
+    @property
+    def first_bytes(self) -> Bytes:
+        return self.data.take(self.starts.astype(np.intp), mode="clip")
+
+    @property
+    def last_bytes(self) -> Bytes:
+        return self.data.take(np.subtract(self.ends, 1, dtype=np.intp), mode="clip")
 
     @property
     def blank(self) -> Mask:

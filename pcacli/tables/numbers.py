@@ -1,7 +1,7 @@
 """Cells to float64. Arrow parses every number; only the cells that need tidying pay for it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,15 +23,18 @@ class Notation:
 
     decimal: str = "."
     na: tuple[str, ...] = ()
+    _untidy: set[int] = field(default_factory=set, init=False)  # columns, as found so far; it only saves time
 
     def parse(self, cells: Cells, wanted: Mask) -> tuple[Floats, Mask | None]:
         """The wanted cells' values, NaN where missing, and which of them, if any, are not numbers."""
         pointed = self._with_points(cells)
-        plain = is_digit(cells.data.take(cells.ends - 1)) & wanted
+        plain = is_digit(cells.last_bytes) & wanted
+        plain[:, list(self._untidy)] = False
         try:
             values = _cast(pointed, plain)
         except pa.ArrowInvalid:  # some only end like plain numbers: find the columns that hold them
-            plain &= self._plain_columns(pointed, plain)
+            plain &= (tidy := self._plain_columns(pointed, plain))
+            self._untidy.update(np.flatnonzero(~tidy).tolist())
             values = _cast(pointed, plain)
         faults = np.zeros(cells.shape, bool)
         if len(odd := np.flatnonzero(plain != wanted)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ class Profile:
     def of_numbers(cls, width: int) -> "Profile":
         return cls.of(np.full((1, width), Kind.WHOLE, np.uint8))
 
-    @property
+    @cached_property
     def numbers(self) -> NDArray[np.int64]:
         return self.counts[Kind.NEARLY :].sum(axis=0)
 
@@ -33,7 +34,7 @@ class Profile:
     def words(self) -> NDArray[np.int64]:
         return self.counts[Kind.WORD]
 
-    @property
+    @cached_property
     def numeric(self) -> Mask:
         """Columns that are mostly numbers."""
         return self.numbers >= np.maximum(self.words, 1)

@@ -61,6 +61,6 @@ class Source(ABC):
 
 def columns_at(matrix: NDArray[Any], positions: Indices) -> NDArray[Any]:
     """`matrix[:, positions]`, as a view where they stand side by side."""
-    if len(positions) and (np.diff(positions) == 1).all():
+    if len(positions) and (positions[1:] - positions[:-1] == 1).all():
         return matrix[:, positions[0] : positions[-1] + 1]
     return matrix.take(positions, axis=1)

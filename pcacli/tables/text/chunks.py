@@ -1,15 +1,19 @@
 """Cut a stream of text into chunks of whole records. The cuts depend on the bytes alone."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from pcacli.core.rows import Indices, Mask
 from pcacli.errors import PcaError
+from pcacli.tables.cells import QUOTE
 from pcacli.tables.text.records import CR, Separator, line_ends, quote_edges
 
 LONGEST_LINE = 64 << 20
+_USUAL_LINE = 64 << 10
 
 
 class Chunk(NamedTuple):
@@ -23,26 +27,40 @@ def chunks(pieces: Iterable[bytes], separator: Separator, line: int, keep_tail: 
     filler = b"" if keep_tail else separator.marks + b' "\r\n'
     rest = b""
     for piece in chain(pieces, [b""]):
-        text = rest + (piece or b"\n" * bool(rest))
-        if not text:
+        if not (text := rest + (piece or b"\n" * bool(rest))):
             return
-        breaks = np.flatnonzero(line_ends(text))
-        if text[-1] == CR:
-            breaks = breaks[:-1]  # its LF may be in the next piece
-        edges = quote_edges(text, separator)
-        ends = breaks[np.searchsorted(edges, breaks) & 1 == 0] if len(edges) else breaks
-        if len(edges) % 2 and (not piece or len(text) - edges[-1] > LONGEST_LINE):
-            opened = line + int(np.searchsorted(breaks, edges[-1]))
-            raise PcaError("a quote opens here and never closes", "close it, or remove it", line=opened)
-        stop = int(ends[-1]) + 1 if len(ends) else 0
-        if stop and not text[ends[-2] if len(ends) > 1 else 0 : stop].strip(filler):
-            content = len(text[:stop].rstrip(filler))
-            stop = int(ends[np.searchsorted(ends, content)]) + 1 if content else 0
+        is_break = line_ends(text)
+        is_break[-1] &= text[-1] != CR  # its LF may be in the next piece
+        for start in (_outside_near_end(text, separator), 0):
+            edges = start + quote_edges(text[start:], separator)
+            if len(edges) % 2 and (not piece or len(text) - edges[-1] > LONGEST_LINE):
+                opened = line + int(np.count_nonzero(is_break[: edges[-1]]))
+                raise PcaError("a quote opens here and never closes", "close it, or remove it", line=opened)
+            if (stop := _cut(text, is_break, edges, filler, start)) or not start:
+                break
         if stop:
             yield Chunk(text, stop, line)
-            line += int(np.searchsorted(breaks, stop))
+            line += int(np.count_nonzero(is_break[:stop]))
         if len(rest := text[stop:]) > LONGEST_LINE:
             raise too_long(line)
+
+
+def _outside_near_end(text: bytes, separator: Separator) -> int:
+    """A late place that is surely not within quotes, to save following them from the start; or else 0."""
+    near_end = max(len(text) - _USUAL_LINE, 0)
+    if QUOTE not in text:
+        return near_end
+    marks = re.escape(separator.marks)
+    closing = re.compile(b'[^%b "\\r\\n]"(?=[%b\\r\\n])' % (marks, marks)).search(text, near_end)
+    return closing.end() if closing else 0
+
+
+def _cut(text: bytes, is_break: Mask, edges: Indices, filler: bytes, start: int) -> int:
+    """The end of the last record that has more than filler after `start`, or 0."""
+    ends = start + np.flatnonzero(is_break[start:])
+    ends = ends[np.searchsorted(edges, ends) % 2 == 0]
+    content = len(text[start : ends[-1] + 1].rstrip(filler)) if len(ends) else 0
+    return int(ends[np.searchsorted(ends, start + content - 1)]) + 1 if content else 0
 
 
 def too_long(line: int | None = None) -> PcaError:

@@ -47,7 +47,12 @@ class Body:
         """The width without the fields that a trailing separator leaves empty in every row."""
         sample, used = self.sample, self.sample.width
         rows = sample.body[len(sample.body) > 1 :]
-        while used > 1 and sample.records.cells[sample.firsts[rows] + used - 1].blank.all():
+        has_cells = sample.profile.counts[Kind.WORD :].any(axis=0)
+        while (
+            used > 1
+            and not has_cells[used - 1]
+            and sample.records.cells[sample.firsts[rows] + used - 1].blank.all()
+        ):
             used -= 1
         return used
 

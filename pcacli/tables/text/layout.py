@@ -71,8 +71,10 @@ def _first_full_row(sample: Sample, body: Body) -> int:
 def _header(sample: Sample, body: Body, data: int, forced: bool) -> tuple[int, Candidate, str] | None:
     """Of the records down to `data` that could be a header, the one that names the most columns."""
     records, best, best_merit = sample.records, None, (0, False, False, 0, 0)
-    paragraph = np.cumsum(np.diff(records.lines, prepend=0) > 1)
+    paragraph = records.lines[: data + 1] - np.arange(data + 1)  # goes up after an empty line
     for at in range(max(data - _MOST_TITLES, 0), data + 1):
+        if at == data and best and not best[1].short and best_merit[0] == body.numeric.sum():
+            break  # no row could name more
         span = records.record(at)
         if sample.hashed[at] and at < data and not _is_named_hash(sample, at):
             continue

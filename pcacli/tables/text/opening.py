@@ -106,7 +106,7 @@ def _first_records(input: Input, reading: Reading) -> tuple[str, int, int, Sampl
         with closing(input.pieces(size)) as pieces:
             raw = next(pieces, b"")
         is_whole = len(raw) < size
-        breaks = np.flatnonzero(line_ends(raw))
+        breaks = np.flatnonzero(line_ends(b"" if is_whole else raw))
         if is_whole or len(breaks) > _LEAST_ROWS + reading.skip or size > 8 * LONGEST_LINE:
             encoding, text = _decoded(raw, breaks, is_whole, reading.encoding)
             start, line, delimiter = _preamble(text, reading.skip)

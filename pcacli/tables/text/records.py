@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pcacli.core.rows import Indices, Mask
-from pcacli.tables.cells import QUOTE, SPACE, Bytes, Cells
+from pcacli.tables.cells import QUOTE, SPACE, Bytes, Cells, find_all
 
 LF, CR = b"\n\r"
 
@@ -51,17 +52,15 @@ def split(text: bytes, separator: Separator, stop: int | None = None) -> Records
         is_end |= data[:stop] == mark
     is_end |= is_break
     ends = np.flatnonzero(is_end)
-    ends, hidden = _outside_quotes(ends, quote_edges(text, separator))
+    ends, hidden = _outside_quotes(ends, quote_edges(text, separator)) if QUOTE in text else (ends, ends[:0])
     lasts = np.flatnonzero(is_break.take(ends))
     ends = ends[: lasts[-1] + 1 if len(lasts) else 0]
 
-    bounds = np.empty((len(ends), 2), np.int32)
-    bounds[:, 1] = ends
-    bounds[:1, 0] = 0
-    np.add(ends[:-1], 1, out=bounds[1:, 0], casting="unsafe")
-    fields = np.diff(lasts, prepend=-1)
+    bounds = _bounds(ends)
+    fields = lasts + 1
+    fields[1:] -= lasts[:-1] + 1
     offsets = bounds[lasts - fields + 1, 0].astype(np.intp)
-    lines = np.arange(len(lasts)) + np.searchsorted(hidden[is_break[hidden]], offsets)
+    lines = np.arange(len(lasts)) + hidden[is_break[hidden]].searchsorted(offsets)
     if CR in text:
         bounds[lasts, 1] -= (data[ends[lasts] - 1] == CR) & (bounds[lasts, 0] < bounds[lasts, 1])
 
@@ -69,6 +68,15 @@ def split(text: bytes, separator: Separator, stop: int | None = None) -> Records
     if QUOTE in text:
         _unquote(records.cells)
     return records
+
+
+def _bounds(ends: Indices) -> NDArray[np.int32]:
+    """Each cell starts after the last one's end: 0, a, a+1, b, b+1, ... Pairs are written as one 64-bit word."""
+    words = np.empty(len(ends) + 1, "<i8")
+    words[0] = 0
+    np.multiply(ends, (1 << 32) + 1, out=words[1:])
+    words[1:] += 1 << 32
+    return words.view("<i4")[1:-1].reshape(-1, 2)
 
 
 def line_ends(text: bytes) -> Mask:
@@ -87,12 +95,16 @@ def quote_edges(text: bytes, separator: Separator) -> Indices:
     if QUOTE not in text:
         return np.empty(0, np.intp)
     data = np.frombuffer(text, np.uint8)
-    quotes = np.flatnonzero(data == QUOTE)
-    run_starts = np.flatnonzero(np.diff(quotes, prepend=-2) > 1)
-    odd_runs = quotes[run_starts[np.diff(run_starts, append=len(quotes)) & 1 == 1]]  # pairs change nothing
+    quotes = find_all(data, QUOTE)
+    odd_runs = quotes
+    if (joined := quotes[1:] == quotes[:-1] + 1).any():  # a pair of quotes changes nothing
+        run_starts = np.flatnonzero(np.append(True, ~joined))
+        odd_runs = quotes[run_starts[np.diff(run_starts, append=len(quotes)) & 1 == 1]]
 
     # At a cell's start, a quote opens or closes. Anywhere else it can only close: what follows is outside.
     toggles = _starts_cell(data, odd_runs, separator)
+    if toggles[::2].all():
+        return odd_runs  # as in any well-formed file
     count = np.cumsum(toggles)
     inside = (count - np.maximum.accumulate(np.where(toggles, 0, count))) & 1
     return odd_runs[np.diff(inside, prepend=0) != 0]
@@ -101,23 +113,23 @@ def quote_edges(text: bytes, separator: Separator) -> Indices:
 def _starts_cell(data: Bytes, positions: Indices, separator: Separator) -> Mask:
     before = positions - 1
     if SPACE not in separator.marks:
-        padded = np.flatnonzero(data[before] == SPACE)
+        padded = np.flatnonzero(data.take(before) == SPACE)
         while len(padded := padded[before[padded] >= 0]):
             before[padded] -= 1
             padded = padded[data[before[padded]] == SPACE]
     is_boundary = np.zeros(256, bool)
     is_boundary[[LF, CR, *separator.marks]] = True
-    return is_boundary[data[before]] | (before < 0)
+    return is_boundary.take(data.take(before)) | (before < 0)
 
 
 def _outside_quotes(ends: Indices, edges: Indices) -> tuple[Indices, Indices]:
     """The separators and line ends that count, and those that quotes hide."""
-    if len(edges):
-        at = np.append(np.searchsorted(ends, edges), [len(ends)] * (len(edges) % 2)).astype(np.intp)
-        if (at[::2] < at[1::2]).any():
-            hidden = np.repeat(np.arange(len(at) + 1) % 2 == 1, np.diff(at, prepend=0, append=len(ends)))
-            return ends[~hidden], ends[hidden]
-    return ends, ends[:0]
+    at = np.searchsorted(ends, edges)
+    firsts, counts = at[::2], np.diff(at, append=len(ends))[::2]
+    if not counts.any():
+        return ends, ends[:0]
+    hidden = np.repeat(firsts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    return np.delete(ends, hidden), ends[hidden]
 
 
 def _without_gaps(records: Records, lasts: Indices, separator: Separator) -> Records:
@@ -138,10 +150,12 @@ def _without_gaps(records: Records, lasts: Indices, separator: Separator) -> Rec
 
 
 def _unquote(cells: Cells) -> None:
-    """Move the bounds inside the quotes, in place."""
-    first = cells.data.take(cells.starts)
+    """Move the bounds inside the quotes, in place. Spaces outside them do not count."""
+    first = cells.first_bytes
     likely = np.flatnonzero((first == QUOTE) | (first == SPACE))
-    inner = cells[likely].trimmed()
-    quoted = (cells.data[inner.starts] == QUOTE) & (cells.data[inner.ends - 1] == QUOTE)
-    quoted &= inner.ends - inner.starts > 1
-    cells.bounds[likely[quoted]] = inner.bounds[quoted] + np.array([1, -1], np.int32)
+    inner = Cells(cells.data, cells.bounds.take(likely, axis=0))
+    if not ((inner.first_bytes == QUOTE) & (inner.last_bytes == QUOTE)).all():
+        inner = inner.trimmed()
+    quoted = (inner.first_bytes == QUOTE) & (inner.last_bytes == QUOTE) & (inner.ends - inner.starts > 1)
+    cells.starts[likely[quoted]] = inner.starts[quoted] + 1
+    cells.ends[likely[quoted]] = inner.ends[quoted] - 1

@@ -110,7 +110,8 @@ class TextSource(Source):
     def _block(self, chunk: Chunk, selection: Selection, wanted: Mask, notation: Notation) -> Block:
         with blaming(self.name):
             grid, lines = self.grid(chunk)
-        padded = SPACE in chunk.text and not self.layout.separator.runs
+        # Padding is a file's habit, so one row shows it. A stray space is tidied like any other.
+        padded = SPACE in chunk.text and (grid[:1].trimmed().bounds != grid[:1].bounds)[:, wanted].any()
         values, faults = notation.parse(grid.trimmed() if padded else grid, wanted)
         if faults is not None:
             row, column = np.argwhere(faults)[0]

@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 
 from pcacli.core.rows import Floats
 from pcacli.tables import arrow
-from pcacli.tables.cells import Cells
+from pcacli.tables.cells import Cells, find_all
 from pcacli.tables.writers.format import Output
 
+_SEPARATORS = dict(zip(",\t", arrow.strings([",", "\t"]), strict=True))
 _NEWLINE, _QUOTE = arrow.strings(["\n", '"'])
 
 
@@ -33,7 +34,7 @@ class Delimited:
         fields = [*map(self._quoted, rows.labels), numbers, *map(self._quoted, rows.further)]
         if rows.further:
             fields[-1] = pc.binary_join_element_wise(fields[-1], arrow.EMPTY, _NEWLINE)
-        return arrow.content(pc.binary_join_element_wise(*fields, arrow.strings([self.separator])[0]))
+        return arrow.content(pc.binary_join_element_wise(*fields, _SEPARATORS[self.separator]))
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[bytes]) -> None:
         header = self.separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
@@ -52,11 +53,14 @@ class Delimited:
         text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
         if b"n" in text:
             text = text.replace(b"null", gap)
-        data = np.frombuffer(bytearray(text.replace(b",", self.separator.encode())), np.uint8)
-        ends = np.flatnonzero(data == ord("]"))[:-1]
+        if self.separator != ",":
+            text = text.replace(b",", self.separator.encode())
+        data = np.frombuffer(text, np.uint8).copy()
+        ends = find_all(data, ord("]"))[:-1]
         data[ends] = ord("\n")
-        bounds = np.stack([np.append(2, ends[:-1] + 3), ends + ends_line], axis=-1)
-        return Cells(data, bounds.astype(np.int32)).interleaved().drop_null()
+        bounds = np.full((len(ends), 2), 2, np.int32)
+        bounds[1:, 0], bounds[:, 1] = ends[:-1] + 3, ends + ends_line
+        return Cells(data, bounds).interleaved().drop_null()
 
     def _quoted(self, column: pa.Array) -> pa.Array:
         texts, special = arrow.as_text(column), f'[{self.separator}"\r\n]'

@@ -1,0 +1,51 @@
+"""Usage: python -m bench [SECTION ...] [--photos FOLDER] [--bands TIFF] [--data FOLDER]"""
+
+import argparse
+import compileall
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+SECTIONS = ("tables", "shapes", "forms", "folder", "library", "pictures", "archive")
+BLAS_PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would hold every side to an older processor
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
+    parser.add_argument("--photos", type=Path, help="a folder of photos, for the sections on pictures")
+    parser.add_argument("--bands", type=Path, help="a multi-band 8-bit TIFF, for the archive section")
+    parser.add_argument("--data", type=Path, default=Path("bench/data"), help="where to keep the made tables")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    for name in (*BLAS_PINS, "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
+    for folder in (sysconfig.get_path("purelib"), "pcacli", "bench"):
+        compileall.compile_dir(folder, quiet=2, workers=0)
+
+    from bench import archive, library, pictures, tables
+
+    photos = sorted(path.resolve() for path in options.photos.iterdir()) if options.photos else []
+    bands = options.bands and options.bands.resolve()
+    options.data.mkdir(parents=True, exist_ok=True)
+    os.chdir(options.data)
+    runs = {
+        "tables": tables.five_tables,
+        "shapes": tables.other_shapes,
+        "forms": tables.forms_and_options,
+        "folder": tables.folder,
+        "library": library.in_memory,
+        "pictures": lambda: pictures.speed(photos),
+        "archive": lambda: archive.sizes(photos, bands),
+    }
+    for section in options.sections or SECTIONS:
+        if section in ("pictures", "archive") and not photos:
+            print(f"\n{section}: skipped; name a folder of photos with PHOTOS= or --photos", file=sys.stderr)
+        else:
+            runs[section]()
+
+
+if __name__ == "__main__":
+    main()
