@@ -9,7 +9,8 @@ from pathlib import Path
 
 GOLDEN = Path(__file__).parent / "golden"
 TABLES = [
-    b'Title\n# note\n,"a b",c,d\r\n"p\n""q""",1.5,$2,NA\r\nr,-3e2,"1,265",4\r\ns,7,12%,5\r\nt,1,2,9\r\n,,,\r\n',
+    b'Title\n# note\n,"a b",c,d\r\n"p\n""q""",1.5,$2,NA\r\nr,-3e2,"1,265",4\r\n'
+    b"s,7,12%,5\r\nt,1,2,9\r\n,,,\r\n",
     b"sep=;\nid;2019;2020;\n007;1,5;2;\n8;1.234,5;9;\n9;3;4;\n",
     b"# x  y\n 1  2\n 3\t5\n 4  1\n",
 ]

@@ -80,7 +80,8 @@ def test_where_k_is_the_rank_only_rounding_is_allowed():
         .table["outlier"]
         .any()
     )
-    new = np.c_[a, b, a + b][:4] + [[0, 0, 0], [0, 0, 1e-4], [0, 0, 0], [0, 0, 0]]
+    new = np.c_[a, b, a + b][:4]
+    new[1, 2] += 1e-4
     assert list(run("check --model m --level 0.99999", save("new.csv", new)).table["outlier"]) == [
         False,
         True,

@@ -54,7 +54,7 @@ def test_pixels_are_rounded_then_clipped_and_sizes_are_true():
 
 
 def test_16_bit_grey_keeps_its_depth():
-    deep = (np.outer([0, 1, 2, 5], [1000, 4000, 13000]) + [100, 300, 500]).astype(np.uint16)
+    deep = (np.outer([0, 1, 2, 5], [1000, 4000, 13000]) + np.array([100, 300, 500])).astype(np.uint16)
     assert run("compress-image -k 1 --format json", picture("deep.png", deep)).json["psnr"] is None
     assert np.array_equal(pixels("deep.pca.png"), deep)
     close(explain("deep.png")["eigenvalues"], [868000000], 1e-3)

@@ -1,3 +1,4 @@
+import json
 import pickle
 import subprocess
 import sys
@@ -67,3 +68,11 @@ def test_errors_are_raised():
         pcacli.fit(np.eye(3), scael="none")
     with pytest.raises(pcacli.PcaError, match="x3"):
         pcacli.fit(np.eye(3)).project(np.eye(2))
+
+
+def test_changing_the_array_after_a_fit_changes_no_limit():
+    values = low_rank(1100, 1100, 5)
+    model, rest = pcacli.fit(values, 3), svd(values).eigenvalues[3:]
+    values *= 7
+    model.save("m")
+    assert json.loads(Path("m").read_text())["dropped_sum_of_squares"] == pytest.approx(rest @ rest)

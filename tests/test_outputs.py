@@ -52,7 +52,8 @@ def test_decimals():
 def test_streams_as_inputs_and_outputs():
     expected = run("reduce", put("t.csv", BASE)).content
     assert run("reduce t.csv -o /dev/stdout").content == expected
-    script = f"mkfifo fifo; {PROGRAM} reduce <(cat t.csv) -o fifo & cat fifo; {PROGRAM} reduce t.csv -o /dev/stdout"
+    script = f"mkfifo fifo; {PROGRAM} reduce <(cat t.csv) -o fifo & cat fifo"
+    script += f"; {PROGRAM} reduce t.csv -o /dev/stdout"
     with open("log", "wb") as log:
         subprocess.run(["bash", "-c", script], stdout=log, check=True, timeout=60)
     assert Path("log").read_bytes() == 2 * expected

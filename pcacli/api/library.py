@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pcacli.api import products
-from pcacli.api.analysis import Needs, adjusted, analyse_opened, applied
+from pcacli.api.analysis import Analysis, Needs, adjusted, analyse_opened, applied
 from pcacli.api.batch import on_cluster
 from pcacli.api.dataset import Dataset
 from pcacli.api.job import Job
@@ -20,6 +21,7 @@ from pcacli.api.recipe import Fit, Recipe
 from pcacli.api.reconstruct import SCORES, score_roles
 from pcacli.api.sources import Opened, open_data, open_items
 from pcacli.api.tally import Tally
+from pcacli.core.model import Dropped
 from pcacli.core.monitor import Monitor
 from pcacli.core.rows import Floats
 from pcacli.errors import Note, PcaError, PcaWarning, UsageError, blaming, counted
@@ -38,9 +40,14 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
     `label=["year"]` or `no_center=True`. Bad data raises `PcaError`; rows left out give a `PcaWarning`.
     """
     job = _job({**options, "components": components}, (Reading, Fitting, Models, Running))
-    with on_cluster(job) as job:
-        analysis = analyse_opened(partial(_open, source, job), job, Needs(rows_again=False))
-    return PCA(analysis.fit, _heeded(analysis.all_notes(analysis.tally or Tally())), job.reading)
+    analysis = _analysed(source, job)
+    result, dropped = analysis.fit, analysis.fit.full.dropped
+    if dropped.is_deferred and dropped.values is None and not _paths(source):
+        # By the time that a limit needs it, the caller may have changed the data.
+        kept = deepcopy(source)
+        later = Dropped(dropped.total, lambda: _analysed(kept, job).fit.full.dropped.squares, dropped.values)
+        result = replace(result, full=replace(result.full, dropped=later))
+    return PCA(result, _heeded(analysis.all_notes(analysis.tally or Tally())), job.reading)
 
 
 def load(path: FilePath) -> "PCA":
@@ -123,6 +130,11 @@ def _job(options: dict[str, Any], groups: Sequence[Any]) -> Job:
     if options:
         raise TypeError(f"unknown option {next(iter(options))!r}")
     return Job(**settings)
+
+
+def _analysed(source: Data, job: Job) -> Analysis:
+    with on_cluster(job) as job:
+        return analyse_opened(partial(_open, source, job), job, Needs(rows_again=False))
 
 
 def _paths(source: Data) -> list[str]:

@@ -28,6 +28,10 @@ class Dropped:
             self._squares = self._squares()
         return self._squares
 
+    @property
+    def is_deferred(self) -> bool:
+        return callable(self._squares)
+
     def including(self, more: Floats) -> "Dropped":
         values = None if self.values is None else np.concatenate([more, self.values])
         return Dropped(self.total + float(more.sum()), lambda: self.squares + float(more @ more), values)

@@ -50,7 +50,8 @@ def _iterated(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) ->
         remainder += side.matrix
         return float(np.vdot(remainder, remainder)) / scaling.divisor**2
 
-    return values, vectors, Dropped(scaling.total_variance - float(values.sum()), dropped_squares, None)
+    squares = dropped_squares if side.known is None else dropped_squares()
+    return values, vectors, Dropped(scaling.total_variance - float(values.sum()), squares, None)
 
 
 def _dense(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Solution:

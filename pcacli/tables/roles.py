@@ -32,10 +32,8 @@ def choose_roles(source: Source, reading: Reading) -> Roles:
         textual - {name.strip() for spec in reading.columns for name in (spec, *spec.split(","))}
     )
     labels = (carried | textual | named) - chosen - excluded
-    others = labels | excluded
-    numbers = [
-        i for i, name in enumerate(names) if name not in others and (not reading.columns or name in chosen)
-    ]
+    others = set(names) - (chosen - excluded) if reading.columns else labels | excluded
+    numbers = [index for index, name in enumerate(names) if name not in others]
     if not numbers:
         hint = "check the separator (-d), or name the columns to analyse with --columns"
         raise PcaError(f"no column of numbers among {listing(names)}", hint)

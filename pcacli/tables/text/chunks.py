@@ -13,7 +13,7 @@ from pcacli.tables.cells import QUOTE
 from pcacli.tables.text.records import CR, Separator, line_ends, quote_edges
 
 LONGEST_LINE = 64 << 20
-_USUAL_LINE = 64 << 10
+_NEAR = 16 << 10
 
 
 class Chunk(NamedTuple):
@@ -47,7 +47,7 @@ def chunks(pieces: Iterable[bytes], separator: Separator, line: int, keep_tail: 
 
 def _outside_near_end(text: bytes, separator: Separator) -> int:
     """A late place that is surely not within quotes, to save following them from the start; or else 0."""
-    near_end = max(len(text) - _USUAL_LINE, 0)
+    near_end = max((text.rfind(b"\n") + 1 or len(text)) - _NEAR, 0)
     if QUOTE not in text:
         return near_end
     marks = re.escape(separator.marks)

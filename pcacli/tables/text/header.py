@@ -47,7 +47,7 @@ class Body:
         """The width without the fields that a trailing separator leaves empty in every row."""
         sample, used = self.sample, self.sample.width
         rows = sample.body[len(sample.body) > 1 :]
-        has_cells = sample.profile.counts[Kind.WORD :].any(axis=0)
+        has_cells = sample.profile.numbers + sample.profile.words
         while (
             used > 1
             and not has_cells[used - 1]

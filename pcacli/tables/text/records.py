@@ -71,7 +71,7 @@ def split(text: bytes, separator: Separator, stop: int | None = None) -> Records
 
 
 def _bounds(ends: Indices) -> NDArray[np.int32]:
-    """Each cell starts after the last one's end: 0, a, a+1, b, b+1, ... Pairs are written as one 64-bit word."""
+    """A cell starts after the last one's end: 0, a, a+1, b, b+1, ... Each pair is one 64-bit write."""
     words = np.empty(len(ends) + 1, "<i8")
     words[0] = 0
     np.multiply(ends, (1 << 32) + 1, out=words[1:])

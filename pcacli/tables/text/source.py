@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from pcacli.core.moments import NARROW
 from pcacli.core.rows import Indices, Mask
 from pcacli.errors import Note, PcaError, blaming, counted
 from pcacli.settings import Reading
@@ -20,7 +21,6 @@ from pcacli.tables.text.records import COMMAS, split
 
 CHUNK_BYTES = 2 << 20
 PART_BYTES = 64 << 20
-_BYTES_FOR_EACH_COLUMN = 6 << 10  # a block's cross products should cost less to add up than to form
 
 
 @dataclass(eq=False, kw_only=True)
@@ -61,7 +61,10 @@ class TextSource(Source):
         return [*self.notes, *[Note("the decimal mark is a comma")] * commas]
 
     def chunks(self, last_time: bool = False) -> Iterator[Chunk]:
-        size = max(CHUNK_BYTES, min(_BYTES_FOR_EACH_COLUMN * len(self.names), 3 * CHUNK_BYTES))
+        width = len(self.names)
+        size = CHUNK_BYTES * (
+            2 if NARROW // 2 < width <= NARROW else 1
+        )  # there, each block costs a large matrix
         if self.encoding == "utf-8":
             pieces: Iterator[bytes] = self.input.pieces(size, self.start, last_time)
             pieces = pieces if self.stop is None else _between(pieces, 0, self.stop - self.start)

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import IO, Any
@@ -16,36 +16,53 @@ from pcacli.system.spool import using_temporary_space
 from pcacli.tables import arrow
 from pcacli.tables.writers.format import Output
 
-_GROUP_BYTES = 32 << 20
+_GROUP_CELLS, _LEAST_GROUP_ROWS = 1 << 21, 500
 _SHEET_LIMITS = "1,048,576 rows, 16,384 columns and 32,767 characters in a cell"
 
 
-def arrow_columns(rows: Output) -> list[pa.Array]:
-    numbers = [arrow.from_numpy(column, valid=~np.isnan(column)) for column in rows.values.T]
-    return [*rows.labels, *numbers, *rows.further]
+def _columns(blocks: Sequence[Output]) -> list[pa.Array]:
+    values = np.concatenate([block.values.T for block in blocks], axis=1)
+    numbers = map(arrow.from_numpy, values, ~np.isnan(values))
+    labels = zip(*(block.labels for block in blocks), strict=True)
+    further = zip(*(block.further for block in blocks), strict=True)
+    return [*map(_joined, labels), *numbers, *map(_joined, further)]
+
+
+def _joined(parts: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Shards may give one label different types."""
+    return pa.chunked_array(
+        parts if len({part.type for part in parts}) == 1 else [*map(arrow.as_text, parts)]
+    )
 
 
 class Parquet:
     holds_labels = True
 
-    def encode(self, rows: Output) -> list[pa.Array]:
-        return arrow_columns(rows)
+    def encode(self, rows: Output) -> Output:
+        return rows
 
-    def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[pa.Array]]) -> None:
+    def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[Output]) -> None:
         import pyarrow.parquet as pq
 
-        batches = (pa.RecordBatch.from_arrays(columns, names=list(names)) for columns in encoded)
-        first = next(batches, None)
+        tables = (pa.Table.from_arrays(_columns(group), list(names)) for group in _row_groups(encoded))
+        first = next(tables, None)
         schema = pa.schema([(name, pa.null()) for name in names]) if first is None else first.schema
         with pq.ParquetWriter(stream, schema, use_dictionary=False) as writer:
-            group, size = [], 0
-            for batch in chain([] if first is None else [first], batches):
-                group.append(batch if batch.schema == schema else batch.cast(schema))
-                if (size := size + batch.get_total_buffer_size()) > _GROUP_BYTES:
-                    writer.write_table(pa.Table.from_batches(group))
-                    group, size = [], 0
-            if group:
-                writer.write_table(pa.Table.from_batches(group))
+            for table in chain([] if first is None else [first], tables):
+                writer.write_table(table if table.schema == schema else table.cast(schema))
+
+
+def _row_groups(blocks: Iterable[Output]) -> Iterator[list[Output]]:
+    """Each group costs something for each column, so that of a wide table is larger."""
+    group, rows = [], 0
+    for block in blocks:
+        group.append(block)
+        rows += len(block.values)
+        if rows >= max(_GROUP_CELLS // (block.values.shape[1] + 2 * len(block.labels)), _LEAST_GROUP_ROWS):
+            yield group
+            group, rows = [], 0
+    if group:
+        yield group
 
 
 class Npy:
@@ -73,7 +90,7 @@ class Workbook:
 
     def encode(self, rows: Output) -> list[tuple[Any, ...]]:
         plain = Output([arrow.as_text(label) for label in rows.labels], rows.values, rows.further)
-        return list(zip(*(column.to_pylist() for column in arrow_columns(plain)), strict=True))
+        return list(zip(*(column.to_pylist() for column in _columns([plain])), strict=True))
 
     def write(
         self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[tuple[Any, ...]]]

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint installs bench fuzz clean
+
+demo: .venv/.installed
+	$(BIN)/pcacli explain sample_data/wine.csv
+	$(BIN)/pcacli reduce sample_data/body.csv -k 2
+
+test: .venv/.with-dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Does pcacli run outside the checkout, installed from a wheel and from a git URL?
+installs:
+	PYTHON=$(PYTHON) bash .ci/installs
+
+# make bench SECTIONS="tables archive" PHOTOS=folder BANDS=file.tif
+bench: .venv/.with-bench
+	$(BIN)/python -m bench $(SECTIONS) $(if $(PHOTOS),--photos "$(PHOTOS)") $(if $(BANDS),--bands "$(BANDS)")
+
+fuzz: .venv/.with-fuzz
+	for target in table model archive; do $(BIN)/python tests/fuzz.py $$target -max_total_time=60 -timeout=5 || exit; done
+
+clean:
+	rm -rf .venv bench/data build dist
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[$*]"
+	touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
