@@ -30,9 +30,9 @@ def accepted(work):
 
 
 def table(content):
-    from pcacli.api.analysis import Needs, analyse_opened
+    from pcacli.api.data.sources import oriented
+    from pcacli.api.fits.analysis import Needs, analyse_opened
     from pcacli.api.job import Job
-    from pcacli.api.sources import oriented
     from pcacli.settings import Reading
     from pcacli.system.inputs import Input
     from pcacli.tables.text.opening import Hints, open_text
@@ -44,7 +44,7 @@ def table(content):
 
 
 def model(content):
-    from pcacli.api.modelfile import parse_model
+    from pcacli.api.fits.modelfile import parse_model
 
     def use():
         fit = parse_model(content)

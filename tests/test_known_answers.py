@@ -213,6 +213,7 @@ def test_one_column():
         ("", "no data"),
         ("a,b / p,q", "no column of numbers"),
         ("x,y / 1e200,1 / -1e200,2", "too large"),
+        ("x,y / 1e-200,1 / 3e-200,2", "too small"),
     ],
 )
 def test_nothing_to_analyse(table, cause):

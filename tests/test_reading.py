@@ -325,3 +325,9 @@ def test_transforms_and_top():
         "line 3, column 'y'"
         in run("reduce --transform log1p", put("t.csv", "x,y / 1,2 / 3,-1"), code=1).errors
     )
+
+
+def test_varied_words_at_the_top_do_not_either():
+    rows = [f"{row % 97},{f'wait {row}' if row < 20_000 else row},{row % 89}" for row in range(300_000)]
+    assert "column 'c'" in run("explain", put("t.csv", " / ".join(["a,c,b", *rows])), code=1).errors
+    assert explain("t.csv --label c")["labels"] == ["c"]

@@ -4,9 +4,9 @@ from pcacli.__main__ import prepare_process
 
 
 def parse_only(path: str) -> None:
-    from pcacli.api.dataset import Dataset
+    from pcacli.api.data.dataset import Dataset
+    from pcacli.api.data.sources import open_items
     from pcacli.api.job import Item, Job
-    from pcacli.api.sources import open_items
     from pcacli.tables.roles import choose_roles
 
     opened = open_items([Item(path, path)], Job())

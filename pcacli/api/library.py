@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from pcacli.api import products
-from pcacli.api.analysis import Analysis, Needs, adjusted, analyse_opened, applied
-from pcacli.api.batch import on_cluster
-from pcacli.api.dataset import Dataset
+from pcacli.api.commands.batch import on_cluster
+from pcacli.api.commands.reconstruct import SCORES, score_roles
+from pcacli.api.data.dataset import Dataset
+from pcacli.api.data.paths import find_items, is_data_name, of_one_kind
+from pcacli.api.data.sources import Opened, open_data, open_items
+from pcacli.api.fits.analysis import Analysis, Needs, adjusted, analyse_opened, applied
+from pcacli.api.fits.modelfile import read_model, write_model
+from pcacli.api.fits.recipe import Fit, Recipe
 from pcacli.api.job import Job
-from pcacli.api.modelfile import read_model, write_model
-from pcacli.api.paths import find_items, is_data_name, of_one_kind
-from pcacli.api.recipe import Fit, Recipe
-from pcacli.api.reconstruct import SCORES, score_roles
-from pcacli.api.sources import Opened, open_data, open_items
+from pcacli.api.results import products
 from pcacli.api.tally import Tally
 from pcacli.core.model import Dropped
 from pcacli.core.monitor import Monitor

@@ -1,3 +1,5 @@
+"""pcacli check"""
+
 from pcacli.cli.options import Inputs
 from pcacli.settings import Checking, Fitting, Models, Reading, Running, Writing
 
@@ -12,7 +14,7 @@ def check(
     running: Running,
 ) -> None:
     """Flag unusual rows by T² and SPE, and exit 3 if there are too many."""
-    from pcacli.api.check import check_command
+    from pcacli.api.commands.check import check_command
     from pcacli.api.job import Job
     from pcacli.cli.running import run
 

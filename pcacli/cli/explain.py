@@ -1,3 +1,5 @@
+"""pcacli explain"""
+
 import os
 import shlex
 import shutil
@@ -23,7 +25,7 @@ def explain(
     inputs: Inputs = None,
 ) -> None:
     """Say how many components to keep, and what they mean."""
-    from pcacli.api.explain import Request, explain_command
+    from pcacli.api.commands.explain import Request, explain_command
     from pcacli.api.job import Job
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal

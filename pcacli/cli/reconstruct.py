@@ -1,3 +1,5 @@
+"""pcacli reconstruct"""
+
 from pcacli.cli.options import Inputs
 from pcacli.settings import Fitting, Models, Reading, Running, Writing
 
@@ -6,8 +8,8 @@ def reconstruct(
     inputs: Inputs, models: Models, fitting: Fitting, writing: Writing, reading: Reading, running: Running
 ) -> None:
     """Turn scores back into the original columns, or a .pcai archive into a picture."""
+    from pcacli.api.commands.reconstruct import reconstruct_command
     from pcacli.api.job import Job
-    from pcacli.api.reconstruct import reconstruct_command
     from pcacli.cli.running import run
 
     job = Job(reading, fitting, models, writing, running)

@@ -1,3 +1,5 @@
+"""pcacli reduce"""
+
 from typing import Annotated
 
 import typer
@@ -20,8 +22,8 @@ def reduce(
     reconstruct: Reconstruct = False,
 ) -> None:
     """Write each row's labels and its scores on the principal components."""
+    from pcacli.api.commands.reduce import reduce_command
     from pcacli.api.job import Job
-    from pcacli.api.reduce import reduce_command
     from pcacli.cli.running import run
 
     job = Job(reading, fitting, models, writing, running)

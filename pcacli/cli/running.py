@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import typer
 
-from pcacli.api.batch import Command, is_batch, outcomes
+from pcacli.api.commands.batch import Command, is_batch, outcomes
 from pcacli.api.job import Job, Summary
 from pcacli.cli.messages import ProgressBar, show, show_error, show_notes
 from pcacli.errors import Note, PcaError, counted

@@ -11,6 +11,7 @@ from pcacli.errors import PcaError
 from pcacli.settings import Fitting, Scale
 
 ROUNDING = 4 * float(np.finfo(float).eps)  # relative to a value's size, a smaller difference is noise
+_TINY = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,8 @@ class Scaling:
                 mean, squares = np.zeros_like(mean), squares + moments.count * mean**2
             if not np.isfinite(squares.sum()):
                 raise PcaError("the values are too large to square", "rescale them, or use --transform log1p")
+        if ((mean != 0) & (np.abs(mean) < _TINY) & (squares < _TINY**2)).any():
+            raise PcaError("a column's values are too small to square", "rescale them")
         spread = np.sqrt(squares / (moments.count - ddof))
         varies = spread > ROUNDING * np.abs(mean)
         scale = np.where(varies, spread ** {"std": 1, "pareto": 0.5, "none": 0}[method], 1)

@@ -10,9 +10,10 @@ import numpy as np
 from pcacli.errors import Note, PcaError
 from pcacli.settings import Reading
 from pcacli.system.inputs import Input
+from pcacli.tables.cells import Cells
 from pcacli.tables.kinds import Kind
 from pcacli.tables.memory import no_table
-from pcacli.tables.names import ROW, label_names
+from pcacli.tables.names import ROW, label_names, picked
 from pcacli.tables.profile import Profile
 from pcacli.tables.source import Source
 from pcacli.tables.text.chunks import LONGEST_LINE, too_long
@@ -75,16 +76,19 @@ def open_text(input: Input, reading: Reading, hints: Hints) -> Source:
     )
     source.notes += layout.notes
     if not is_whole:
-        _settle(source, open_columns(records.cells[grid], source.profile) & (not hints.names))
+        _settle(source, records.cells[grid], has_roles=bool(hints.names))
     return source
 
 
-def _settle(source: TextSource, undecided: np.ndarray) -> None:
+def _settle(source: TextSource, cells: Cells, has_roles: bool) -> None:
     """Survey the rest of the file, if a column's role or the decimal mark is still open."""
-    profile, width = source.profile, len(source.names)
-    doubtful = [source.names[index] for index in np.flatnonzero(undecided)]
-    for name in {*label_names(doubtful), *source.row_names, *source.reading.label} & {*doubtful}:
-        undecided[source.names.index(name)] = False
+    profile, names, reading = source.profile, source.names, source.reading
+    undecided, by_content = open_columns(cells, profile), np.full(len(names), not has_roles)
+    doubtful = {names[index]: index for index in np.flatnonzero(undecided | profile.textual)}
+    settled = {*label_names(list(doubtful)), *source.row_names, *picked(reading.label, names, "--label")}
+    by_content[[doubtful[name] for name in settled & doubtful.keys()]] = False
+    undecided &= by_content
+    source.unproven_text = np.flatnonzero(by_content & ~undecided & (profile.words > 0)).tolist()
     is_known = (
         source.reading.decimal or source.layout.separator == COMMAS or profile.shown_decimal(profile.numeric)
     )
@@ -92,7 +96,7 @@ def _settle(source: TextSource, undecided: np.ndarray) -> None:
         source.profile = surveyed(
             profile,
             source.chunks(),
-            lambda chunk: source.grid(chunk)[0][:, :width],
+            lambda chunk: source.grid(chunk)[0][:, : len(names)],
             undecided,
             not is_known,
             source.reading.na,

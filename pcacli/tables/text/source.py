@@ -1,6 +1,6 @@
 """Delimited text as a source of blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,6 +18,7 @@ from pcacli.tables.text.chunks import Chunk, chunks
 from pcacli.tables.text.encoding import as_utf8, encoding_of
 from pcacli.tables.text.layout import Layout
 from pcacli.tables.text.records import COMMAS, split
+from pcacli.tables.text.survey import turns_to_numbers
 
 CHUNK_BYTES = 2 << 20
 PART_BYTES = 64 << 20
@@ -33,6 +34,7 @@ class TextSource(Source):
     line: int
     stop: int | None = None
     keep_tail: bool = False
+    unproven_text: Collection[int] = ()  # columns taken for text by their first rows alone
 
     def pieces(self, selection: Selection) -> Iterator[Piece]:
         with blaming(self.name):
@@ -119,6 +121,11 @@ class TextSource(Source):
         if faults is not None:
             row, column = np.argwhere(faults)[0]
             raise notation.complaint(grid[row, column, None], self.name, int(lines[row]), self.names[column])
+        for column in self.unproven_text:
+            if column in selection.labels and turns_to_numbers(grid[:, column]):
+                message = "the column starts with text, but here it holds numbers"
+                hint = "take the text as missing with --na, or carry the column with --label"
+                raise PcaError(message, hint, file=self.name, line=int(lines[-1]), column=self.names[column])
         labels = tuple(grid[:, column].strings() for column in selection.labels)
         share = chunk.stop / self.input.size if self.input.is_plain_file else 0.0
         return Block(

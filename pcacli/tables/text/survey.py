@@ -7,11 +7,12 @@ import numpy as np
 from pcacli.core.rows import Mask
 from pcacli.system.threads import threaded
 from pcacli.tables.cells import Cells
-from pcacli.tables.kinds import Kind, classify
+from pcacli.tables.kinds import Kind, classify, is_digit
 from pcacli.tables.profile import Profile
 from pcacli.tables.text.chunks import Chunk
 
 _CODE_DIGITS = 5
+_SPOT_CHECKS = 32
 
 
 def open_columns(cells: Cells, profile: Profile) -> Mask:
@@ -26,6 +27,14 @@ def open_columns(cells: Cells, profile: Profile) -> Mask:
             len(cells[:, column].strings().unique()) == 1
         )  # "pending" may stand in for numbers
     return undecided
+
+
+def turns_to_numbers(column: Cells) -> bool:
+    """Whether a long stretch of a column is numbers, by a few cells spread over it."""
+    spread = column[:: max(column.shape[0] // _SPOT_CHECKS, 1)]
+    if spread.shape[0] < _SPOT_CHECKS or is_digit(spread.last_bytes).mean() < 0.75:
+        return False
+    return bool((classify(Cells.of(spread.strings())) >= Kind.WHOLE).mean() >= 0.75)
 
 
 def surveyed(

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.api import products
-from pcacli.api.analysis import Needs, analyse, kept_fact
-from pcacli.api.batch import Command
+from pcacli.api.commands.batch import Command
+from pcacli.api.data.paths import is_picture_name
+from pcacli.api.fits.analysis import Needs, analyse, kept_fact
+from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.paths import is_picture_name
-from pcacli.api.recipe import Fit
-from pcacli.api.sinks import destination
+from pcacli.api.results import products
+from pcacli.api.results.sinks import destination
 from pcacli.errors import Note
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.api.dataset import Dataset
-from pcacli.api.recipe import Preparation
+from pcacli.api.data.dataset import Dataset
+from pcacli.api.fits.recipe import Preparation
 from pcacli.api.tally import Tally
 from pcacli.core.impute import filled_with, imputed, settled
 from pcacli.core.keep import Keep

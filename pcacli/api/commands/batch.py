@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from pcacli.api.data.paths import find_items, is_data_name, is_picture_name, of_one_kind, output_paths
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.paths import find_items, is_data_name, is_picture_name, of_one_kind, output_paths
 from pcacli.errors import PcaError, UsageError, explained
 from pcacli.system.outputs import discard_unfinished, protect
 from pcacli.system.threads import Workers, cores, keep_to_one_core
@@ -71,7 +71,7 @@ def on_cluster(job: Job) -> Iterator[Job]:
     if job.running.cluster is None:
         yield job
         return
-    from pcacli.api.cluster import connected
+    from pcacli.api.data.cluster import connected
 
     with connected(job.running.cluster) as cluster:
         yield replace(job, cluster=cluster)

@@ -6,7 +6,7 @@ from typing import IO, Any, get_args
 import numpy as np
 import orjson
 
-from pcacli.api.recipe import Fit, Recipe, View
+from pcacli.api.fits.recipe import Fit, Recipe, View
 from pcacli.core.model import Dropped, Model
 from pcacli.core.rows import Floats
 from pcacli.core.scaling import Scaling

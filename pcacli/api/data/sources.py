@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from pcacli.api.fits.recipe import Recipe, View
 from pcacli.api.job import Item, Job
-from pcacli.api.recipe import Recipe, View
 from pcacli.errors import PcaError, UsageError, blaming
 from pcacli.images.detect import is_picture
 from pcacli.settings import Reading
@@ -41,7 +41,7 @@ def open_items(
     )
     first = Input(items[0].path)
     if not is_binary_table(first) and is_picture(first):
-        from pcacli.api.picture_tables import open_pictures
+        from pcacli.api.data.picture_tables import open_pictures
 
         return open_pictures([first, *(Input(item.path) for item in items[1:])], items, job, recipe)
     if reading.bands or reading.grey:

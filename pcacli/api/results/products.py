@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from pcacli.api.recipe import Fit, Preparation
+from pcacli.api.fits.recipe import Fit, Preparation
 from pcacli.api.tally import Tally
 from pcacli.core.model import Model, component_names
 from pcacli.core.monitor import Monitor

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from pcacli.api.analysis import Analysis
-from pcacli.api.recipe import Preparation
+from pcacli.api.fits.analysis import Analysis
+from pcacli.api.fits.recipe import Preparation
 from pcacli.api.tally import Tally
 from pcacli.core.model import Model
 from pcacli.core.monitor import Monitor

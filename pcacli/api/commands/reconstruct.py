@@ -7,16 +7,16 @@ from itertools import count, takewhile
 
 import numpy as np
 
-from pcacli.api import products
-from pcacli.api.analysis import dataset, saved_fit
-from pcacli.api.batch import Command
-from pcacli.api.dataset import Dataset
+from pcacli.api.commands.batch import Command
+from pcacli.api.commands.reduce import units_notes
+from pcacli.api.data.dataset import Dataset
+from pcacli.api.data.paths import is_data_name, is_picture_name, stem
+from pcacli.api.data.sources import Opened, open_items
+from pcacli.api.fits.analysis import dataset, saved_fit
+from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.paths import is_data_name, is_picture_name, stem
-from pcacli.api.recipe import Fit
-from pcacli.api.reduce import units_notes
-from pcacli.api.sinks import destination
-from pcacli.api.sources import Opened, open_items
+from pcacli.api.results import products
+from pcacli.api.results.sinks import destination
 from pcacli.core.model import component_names
 from pcacli.errors import PcaError, UsageError, blaming, counted, listing
 from pcacli.settings import Reading
@@ -33,7 +33,7 @@ SCORES = Hints(component_names(1), keep_tail=True)
 def reconstruct_command(job: Job) -> Command:
     fit = saved_fit(job)
     if fit is None:
-        from pcacli.api.archives import open_archive_command
+        from pcacli.api.commands.archives import open_archive_command
 
         return open_archive_command()
     view = fit.recipe.view

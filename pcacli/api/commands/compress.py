@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import orjson
 
-from pcacli.api.batch import Command
+from pcacli.api.commands.batch import Command
+from pcacli.api.data.paths import beside, is_picture_name
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.paths import beside, is_picture_name
 from pcacli.core.keep import Keep
 from pcacli.errors import Note, PcaError, UsageError, blaming, counted
 from pcacli.images.picture import Picture, Samples

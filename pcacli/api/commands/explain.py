@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from pcacli.api.analysis import Analysis, Needs, analyse, saved_fit, scaling_fact
-from pcacli.api.batch import Command
+from pcacli.api.commands.batch import Command
+from pcacli.api.commands.points import sample_points
+from pcacli.api.fits.analysis import Analysis, Needs, analyse, saved_fit, scaling_fact
+from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.points import sample_points
-from pcacli.api.recipe import Fit
 from pcacli.core import pitfalls, suggest
 from pcacli.core.keep import EVERYTHING, Keep
 from pcacli.core.model import Model

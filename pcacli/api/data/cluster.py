@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 
-from pcacli.api.dataset import Dataset, Result
+from pcacli.api.data.dataset import Dataset, Result
 from pcacli.core.rows import Floats, Pool
 from pcacli.errors import PcaError
 from pcacli.system.threads import Workers

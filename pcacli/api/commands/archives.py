@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pcacli.api.batch import Command
+from pcacli.api.commands.batch import Command
+from pcacli.api.data.paths import beside
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.paths import beside
 from pcacli.errors import Note, PcaError, UsageError
 from pcacli.images.archive.container import peek
 from pcacli.images.detect import ARCHIVE

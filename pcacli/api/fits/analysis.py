@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from pcacli.api.dataset import Dataset
-from pcacli.api.fitting import fit_dataset
+from pcacli.api.data.dataset import Dataset
+from pcacli.api.data.sources import Opened, open_items
+from pcacli.api.fits.fitting import fit_dataset
+from pcacli.api.fits.modelfile import read_model, write_model
+from pcacli.api.fits.recipe import Fit, Recipe
 from pcacli.api.job import Item, Job
-from pcacli.api.modelfile import read_model, write_model
-from pcacli.api.recipe import Fit, Recipe
-from pcacli.api.sources import Opened, open_items
 from pcacli.api.tally import Tally
 from pcacli.core.keep import Keep
 from pcacli.core.model import Model
@@ -117,7 +117,7 @@ def dataset(opened: Opened, roles: Roles, transform: Transform | None, job: Job,
         return Dataset(source, roles, transform, spooled, job.progress)
     if source.once_only:
         raise UsageError("a cluster's workers cannot read a pipe", "give a file that they all see")
-    from pcacli.api.cluster import ClusterDataset
+    from pcacli.api.data.cluster import ClusterDataset
 
     return ClusterDataset(source, roles, transform, False, job.progress, cluster=job.cluster)
 

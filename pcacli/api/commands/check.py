@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.api import products
-from pcacli.api.analysis import Needs, analyse, kept_fact
-from pcacli.api.batch import Command
+from pcacli.api.commands.batch import Command
+from pcacli.api.fits.analysis import Needs, analyse, kept_fact
 from pcacli.api.job import Item, Job, Summary
-from pcacli.api.sinks import destination
+from pcacli.api.results import products
+from pcacli.api.results.sinks import destination
 from pcacli.api.tally import Tally
 from pcacli.core.monitor import Monitor
 from pcacli.errors import Note, PcaError, blaming, counted

@@ -10,12 +10,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcacli.api.dataset import Dataset
+from pcacli.api.data.dataset import Dataset
+from pcacli.api.data.paths import is_picture_name, output_paths
+from pcacli.api.data.sources import Opened
+from pcacli.api.fits.recipe import View
 from pcacli.api.job import Item, Job
-from pcacli.api.paths import is_picture_name, output_paths
-from pcacli.api.products import Product
-from pcacli.api.recipe import View
-from pcacli.api.sources import Opened
+from pcacli.api.results.products import Product
 from pcacli.api.tally import Tally
 from pcacli.errors import Note, UsageError, listing
 from pcacli.system.outputs import protect, writing
@@ -64,7 +64,7 @@ class Sink:
             raise UsageError(
                 "these rows do not make a picture", "write a table, such as .csv", file=self.path
             )
-        from pcacli.api.picture_tables import PictureFormat
+        from pcacli.api.data.picture_tables import PictureFormat
 
         return PictureFormat(self.path, view, original, product.are_scores, notes)
 

@@ -7,9 +7,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pcacli.api.data.sources import Opened, oriented, reading_under
+from pcacli.api.fits.recipe import Recipe, View
 from pcacli.api.job import Item, Job
-from pcacli.api.recipe import Recipe, View
-from pcacli.api.sources import Opened, oriented, reading_under
 from pcacli.errors import Note, PcaError, UsageError, counted
 from pcacli.images.picture import Picture, rounded, stretched
 from pcacli.images.read import read_picture

@@ -1,0 +1,1 @@
+"""What each command does with one input, and `batch`, which runs one over many."""

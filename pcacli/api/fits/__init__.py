@@ -1,0 +1,1 @@
+"""Making, saving and loading a fit."""

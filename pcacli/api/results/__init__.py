@@ -1,0 +1,1 @@
+"""What is made of each block of rows, and where it goes."""
