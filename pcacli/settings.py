@@ -28,6 +28,10 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
 class Options:
     """Checks and conversions that the option groups share."""
 
@@ -45,9 +49,7 @@ class Options:
 
     def _whole(self, name: str, least: int) -> None:
         if (value := getattr(self, name)) is not None:
-            self._require(
-                name, isinstance(value, Integral) and int(value) >= least, f"a whole number from {least}"
-            )
+            self._require(name, _is_whole(value) and value >= least, f"a whole number from {least}")
 
     def _choice(self, name: str, choices: tuple[Any, ...]) -> None:
         self._require(name, getattr(self, name) in (None, *choices), " or ".join(map(repr, choices)))
@@ -202,7 +204,7 @@ class Compressing(Options):
         self._whole("patch", 1)
         self._share("variance")
         self._require("variance", self.variance != 0, "above 0")
-        self._require("psnr", self.psnr is None or self.psnr > 0, "above 0")
+        self._require("psnr", self.psnr is None or 0 < self.psnr < math.inf, "a number above 0")
         if isinstance(self.size, str):
             size = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *((?:[kmg]i?)?)b?", self.size.strip().lower())
             self._require("size", size is not None, "a size such as 40000, 40kB or 1.5MB")

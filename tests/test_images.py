@@ -246,3 +246,47 @@ def test_pictures_through_pipes():
         == Path("out.png").read_bytes()
     )
     assert "cannot read" in run("compress-image -", stdin=CAMERA.read_bytes()[:5000], code=1).errors
+
+
+@pytest.mark.parametrize("dtype", ["int16", "float32"])
+def test_a_no_data_value_is_a_hole(dtype):
+    samples = pixels(CAMERA)[:60, 200:260].astype(dtype)
+    samples[:5, :5] = -9999
+    tifffile.imwrite("in.tif", samples, extratags=[(42113, "s", 0, "-9999")])
+    assert "no-data" in run("compress-image in.tif -o out.tif").errors
+    result = tifffile.imread("out.tif")
+    assert np.array_equal(np.isnan(result), samples == -9999) and psnr(samples, result) > 35
+
+
+def test_deep_palettes_premultiplied_alpha_and_10_bits_keep_their_colours():
+    colours = RANDOM.integers(0, 65535, (3, 65536), np.uint16)
+    tifffile.imwrite("palette.tif", EDGE.astype(np.uint16), photometric="palette", colormap=colours)
+    tifffile.imwrite(
+        "alpha.tif", np.full((2, 2, 4), [10, 20, 30, 51], np.uint8), photometric="rgb", extrasamples=[1]
+    )
+    Path("deep.ppm").write_bytes(b"P6 1 1 1023\n" + np.array([0, 341, 1023], ">u2").tobytes())
+    for name, expected in (
+        ("palette.tif", colours.T[EDGE]),
+        ("alpha.tif", [50, 100, 150, 51]),
+        ("deep.ppm", [0, 21845, 65535]),
+    ):
+        run("compress-image -k 9 -o out.tif", name)
+        assert (tifffile.imread("out.tif") == expected).all()
+
+
+def test_what_would_make_a_wrong_picture_is_refused():
+    run(
+        "reduce --bands -k 3 --save-model m -o view.png",
+        picture("in.png", RANDOM.integers(0, 255, (6, 7, 3), np.uint8)),
+    )
+    assert ".tif" in run("reconstruct view.png --model m -o back.png", code=1).errors
+    run("reduce in.png --transform snv --reconstruct -o back.png", code=2)
+    tifffile.imwrite("gap.tif", np.where(EDGE == 60, np.nan, EDGE).astype(np.float32))
+    assert "--missing" in run("reduce gap.tif --reconstruct -o back.tif", code=1).errors
+    run("reduce gap.tif --reconstruct --missing mean -o back.tif")
+    assert np.array_equal(np.isnan(tifffile.imread("back.tif")), EDGE == 60)
+
+
+def test_pictures_with_one_stem_get_their_own_outputs():
+    run("compress-image -k 1", picture("x.png", EDGE), picture("x.bmp", 255 - EDGE))
+    assert files() == ["x.bmp", "x.bmp.pca.png", "x.png", "x.png.pca.png"]

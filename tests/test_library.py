@@ -76,3 +76,13 @@ def test_changing_the_array_after_a_fit_changes_no_limit():
     values *= 7
     model.save("m")
     assert json.loads(Path("m").read_text())["dropped_sum_of_squares"] == pytest.approx(rest @ rest)
+
+
+def test_one_row_and_labels_named_like_results():
+    frame = pd.read_csv(put("t.csv", BASE)).assign(PC1=list("abcd"), PC3=list("abcd"))
+    model = pcacli.fit(frame, 2)
+    close(model.reconstruct(model.project(np.array([16, 28]))[0]), [[16, 28]])
+    assert list(scores := model.project(frame)) == ["PC1.1", "PC3", "PC1", "PC2"]
+    close(model.reconstruct(scores)[["x", "y"]], frame[["x", "y"]])
+    with pytest.raises(pcacli.PcaError, match="line 1: the result is too large"):
+        pcacli.fit(frame, 2, transform="log1p").reconstruct([[1e5, 0]])

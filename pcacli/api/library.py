@@ -1,6 +1,8 @@
 """`pcacli.fit` and `pcacli.load`: the commands' own steps, with arrays and DataFrames in place of files."""
 
 import os
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
@@ -22,7 +24,6 @@ from pcacli.api.job import Job
 from pcacli.api.results import products
 from pcacli.api.tally import Tally
 from pcacli.core.model import Dropped
-from pcacli.core.monitor import Monitor
 from pcacli.core.rows import Floats
 from pcacli.errors import Note, PcaError, PcaWarning, UsageError, blaming, counted
 from pcacli.settings import Checking, Fitting, Models, Reading, Running
@@ -82,6 +83,8 @@ class PCA:
 
     def reconstruct(self, scores: Data) -> Any:
         """Scores back in the original columns and units."""
+        if not _paths(scores) and np.ndim(scores) == 1 and len(scores) == self._fit.k:
+            scores = np.atleast_2d(scores)  # one row
         opened = _open(scores, Job(), None, SCORES)
         with blaming(opened.source.name):
             data = Dataset(opened.source, score_roles(opened.source, opened.reading, self._fit))
@@ -91,7 +94,7 @@ class PCA:
         """A DataFrame with `t2`, `spe`, `outlier` and `cause` for each row, by the limits for new rows."""
 
         def verdicts(fit: Fit, read: tuple[str, ...]) -> products.Product:
-            return products.verdicts(fit, read, Monitor.of(fit.model, Checking(level).level, training=False))
+            return products.verdicts(fit, read, fit.monitor(Checking(level).level, training=False))
 
         return self._apply(source, options, verdicts)
 
@@ -149,7 +152,8 @@ def _paths(source: Data) -> list[str]:
 def _open(source: Data, job: Job, recipe: Recipe | None, hints: Hints | None = None) -> Opened:
     if not (paths := _paths(source)):
         return open_data(source, job.reading, recipe)
-    items = of_one_kind(find_items(paths, is_data_name, None, None), paths)
+    items, notes = of_one_kind(find_items(paths, is_data_name, None, None), paths)
+    _heeded(notes)
     running = replace(job.running, combine=job.running.combine or len(items) > 1)
     return open_items(items, replace(job, running=running), recipe, hints)
 
@@ -171,7 +175,9 @@ def _collected(source: Data, data: Dataset, product: products.Product) -> tuple[
 
 
 def _heeded(notes: Iterable[Note]) -> list[str]:
+    frames = enumerate(traceback.walk_stack(sys._getframe()), 1)
+    caller = next((depth for depth, (frame, _) in frames if frame.f_globals is not globals()), 1)
     for note in (notes := list(notes)):
         if note.warning:
-            warnings.warn(note.text, PcaWarning, stacklevel=3)
+            warnings.warn(note.text, PcaWarning, stacklevel=caller)
     return [note.text for note in notes]

@@ -31,6 +31,9 @@ class Tally:
         self.gaps = self.gaps + other.gaps
         self.causes.update(other.causes)
 
+    def used(self, missing: Missing) -> int:
+        return self.rows - self.incomplete * (missing == "exclude")
+
     def about_gaps(self, columns: Sequence[str]) -> str:
         worst = f"'{columns[int(np.argmax(self.gaps))]}' lacks the most ({int(np.max(self.gaps)):,})"
         return f"{self.incomplete:,} of {counted(self.rows, 'row')} have missing values; {worst}"

@@ -4,12 +4,14 @@ import os
 import shlex
 import shutil
 import sys
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import typer
 
 from pcacli.settings import Explaining, Fitting, Models, Reading, Running, Writing
 
+_FORMATS: dict[str, Any] = {".json": "json", ".csv": "csv"}
 Inputs = Annotated[
     list[str] | None, typer.Argument(metavar="INPUT...", help="Files or folders; none with --model.")
 ]
@@ -30,6 +32,8 @@ def explain(
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
 
+    if explaining.format == "text" and (suffix := os.path.splitext(writing.output or "")[1]) in _FORMATS:
+        explaining = replace(explaining, format=_FORMATS[suffix])
     paths, terminal = inputs or [], Terminal()
     if sys.stdout.isatty() and not writing.output:
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))

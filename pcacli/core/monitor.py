@@ -23,6 +23,7 @@ class Monitor:
     model: Model
     t2_limit: float
     spe_limit: float
+    watches_constants: bool = True
 
     @classmethod
     def of(cls, model: Model, level: float, training: bool) -> "Monitor":
@@ -71,7 +72,7 @@ class Monitor:
         cause, outlier = residuals.argmax(axis=1), (t2 > self.t2_limit) | (spe > self.spe_limit)
 
         # A constant column has no spread to measure by, so any change in it counts.
-        if len(constant := np.flatnonzero(scaling.constant)):
+        if self.watches_constants and len(constant := np.flatnonzero(scaling.constant)):
             moved = np.abs(scaled[:, constant]) > 4 * ROUNDING * np.abs(scaling.mean[constant])
             changed = moved.any(axis=1) & ~np.isnan(t2)
             cause, outlier = np.where(changed, constant[moved.argmax(axis=1)], cause), outlier | changed

@@ -1,5 +1,6 @@
 """Tell a picture from a table, without loading Pillow for ordinary text."""
 
+import os
 import re
 
 from pcacli.system.inputs import Input
@@ -24,4 +25,17 @@ def is_picture(input: Input) -> bool:
     except Image.DecompressionBombError:
         return True
     except Exception:  # each of Pillow's formats fails in its own way on what is not its own
+        return False
+
+
+def needs_tiff(path: str) -> bool:
+    """A guess, before reading it, at whether PNG cannot hold the picture."""
+    from PIL import Image
+
+    if path.lower().endswith((".tif", ".tiff", ".pfm")):
+        return True
+    try:
+        with Image.open(path) if os.path.isfile(path) else Image.new("L", (1, 1)) as image:
+            return image.mode == "CMYK"
+    except Exception:  # reported when the file's turn comes
         return False

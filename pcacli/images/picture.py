@@ -14,6 +14,7 @@ from pcacli.system.memory import require_memory
 
 Samples = NDArray[Any]
 MOST_SAMPLES = 1 << 30
+ORIENTATION = 274  # the tag, in EXIF and TIFF alike
 CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}  # "bands" has any number
 
 
@@ -90,4 +91,22 @@ def stretched(samples: Samples, each_channel: bool = False) -> Samples:
     low, high = np.nanmin(samples, axis=axes).astype(float), np.nanmax(samples, axis=axes).astype(float)
     return rounded(
         np.nan_to_num((samples - low) * (255 / np.where(high > low, high - low, 1))), np.dtype(np.uint8)
+    )
+
+
+def assembled(
+    samples: Samples, turn: Any, colour: str, has_alpha: bool, profile: bytes | None, notes: list[Note]
+) -> Picture:
+    """Turned upright by its EXIF orientation, with its alpha set apart."""
+    if turn in (5, 6, 7, 8):
+        samples = samples.swapaxes(0, 1)
+    samples = samples[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
+    native = samples.dtype.newbyteorder("=")
+    alpha = np.ascontiguousarray(samples[..., -1], native) if has_alpha else None
+    return Picture(
+        np.ascontiguousarray(samples[..., : -1 if has_alpha else None], native),
+        colour,
+        alpha,
+        profile,
+        tuple(notes),
     )

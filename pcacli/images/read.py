@@ -8,11 +8,10 @@ from PIL import Image, UnidentifiedImageError
 
 from pcacli.errors import Note, PcaError, blaming, decoding
 from pcacli.images.detect import ARCHIVE, TIFF
-from pcacli.images.picture import Picture, Samples, require_size, rounded
+from pcacli.images.picture import ORIENTATION, Picture, Samples, assembled, require_size, rounded
 from pcacli.system.inputs import Input
 
 Image.MAX_IMAGE_PIXELS = None  # `require_size` is the limit
-_ORIENTATION = 274
 _AS_THEY_ARE = ("L", "LA", "RGB", "RGBA", "CMYK", "I", "F", "I;16", "I;16B", "I;16L", "I;16N")
 _LUMA = np.array([19595, 38470, 7471]) / 65536  # ITU-R 601, as Pillow weighs it
 
@@ -25,14 +24,20 @@ def read_picture(input: Input, grey: bool = False) -> Picture:
             picture = decode(stream.read())
         else:
             with decoding("the picture"):
-                picture = _from_tiff(stream) if input.start.startswith(TIFF) else _from_pillow(stream)
+                picture = (input.start.startswith(TIFF) and _from_tiff(stream)) or _from_pillow(stream)
         if picture.samples.dtype.kind not in "uif" or not picture.samples.size:
             raise PcaError(
                 f"a picture of {picture.samples.size} {picture.samples.dtype} samples cannot be analysed"
             )
-        if picture.samples.dtype.kind == "f" and np.isinf(picture.samples).any():
-            raise PcaError("the picture holds infinite values", "replace them with NaN")
+        if picture.samples.dtype.kind == "f" and (np.abs(picture.samples) > np.float64(1e150)).any():
+            raise PcaError("the picture holds infinite or enormous values", "replace them with NaN")
         return _grey(picture) if grey else picture
+
+
+def _from_tiff(stream: IO[bytes]) -> Picture | None:
+    from pcacli.images.tiff import read_tiff
+
+    return read_tiff(stream)
 
 
 def _from_pillow(stream: IO[bytes]) -> Picture:
@@ -45,6 +50,8 @@ def _from_pillow(stream: IO[bytes]) -> Picture:
     notes = [Note(f"only the first of its {pages} pages is used", warning=True)] * (pages > 1)
     if "gamma" in image.info and abs(image.info["gamma"] - 0.45455) > 0.01 and not profile:
         notes.append(Note(f"its gamma of {image.info['gamma']:g} is not copied", warning=True))
+    if image.mode == "LAB":
+        notes, profile = [*notes, Note("its Lab colours are converted to RGB")], None
     samples = _deep_samples(image, stream)
     if samples is None:
         samples = _samples(image)
@@ -52,7 +59,7 @@ def _from_pillow(stream: IO[bytes]) -> Picture:
     colour = "cmyk" if image.mode == "CMYK" else "rgb" if channels > 2 else "grey"
     has_alpha = colour != "cmyk" and channels % 2 == 0
     # Pillow turns a TIFF as it loads it, and takes the tag away.
-    return _assembled(samples, image.getexif().get(_ORIENTATION), colour, has_alpha, profile, notes)
+    return assembled(samples, image.getexif().get(ORIENTATION), colour, has_alpha, profile, notes)
 
 
 def _samples(image: Image.Image) -> Samples:
@@ -76,6 +83,7 @@ def _deep_samples(image: Any, stream: IO[bytes]) -> Samples | None:
         stream.seek(tile[2])
         content = stream.read()
         flat = np.frombuffer(content, ">u2") if tile[0] == "ppm" else np.array(content.split(), np.uint16)
+        flat = rounded(flat * (65535 / tile[3][1]), np.dtype(np.uint16))  # as Pillow does for grey
         return flat[: image.width * image.height * 3].reshape(image.height, image.width, 3)
     is_keyed = "transparency" in image.info and image.mode != "P"
     is_odd_png = (
@@ -89,70 +97,6 @@ def _deep_samples(image: Any, stream: IO[bytes]) -> Samples | None:
     decode = {"PNG": "png_decode", "JPEG2000": "jpeg2k_decode", "AVIF": "avif_decode"}[image.format]
     samples = np.atleast_3d(getattr(imagecodecs, decode)(stream.read()))
     return (samples[0] if samples.ndim > 3 else samples) if is_odd_png or samples.itemsize > 1 else None
-
-
-def _from_tiff(stream: IO[bytes]) -> Picture:
-    import logging
-
-    import tifffile
-
-    logging.getLogger("tifffile").setLevel(logging.CRITICAL)
-    with tifffile.TiffFile(stream, name="picture.tif") as file:
-        page, pages = file.pages.first, list(file.pages)
-        photometric, depth = getattr(page.photometric, "name", ""), np.max(page.bitspersample)
-        is_plain = photometric in ("MINISBLACK", "RGB") or (
-            photometric == "SEPARATED" and page.samplesperpixel == 4
-        )
-        if depth < 8 or (not is_plain and depth == 8):
-            stream.seek(0)
-            return _from_pillow(stream)  # palettes, single bits and other colour spaces
-        full = [other for other in pages if not other.is_reduced]
-        is_stack = (
-            len(full) > 1 and page.samplesperpixel == 1 and len({(p.shape, p.dtype) for p in full}) == 1
-        )
-        require_size(page.size * (len(full) if is_stack else 1))
-        notes = [Note(f"its {len(pages) - len(full)} reduced copies are not kept")] * (
-            0 < len(full) < len(pages)
-        )
-        if page.is_geotiff:
-            notes.append(Note("its map coordinates are not copied"))
-        if is_stack:
-            samples = np.stack([other.asarray() for other in full], axis=-1)
-            notes.append(Note(f"its {len(full)} pages are taken as bands"))
-        else:
-            samples = page.asarray()
-            samples = np.moveaxis(samples, 0, -1) if page.axes.startswith("S") else np.atleast_3d(samples)
-            notes += [Note(f"only the first of its {len(full)} pages is used", warning=True)] * (
-                len(full) > 1
-            )
-        if samples.ndim != 3:
-            raise PcaError("this TIFF holds a volume, not a picture")
-        if photometric == "MINISWHITE" and samples.dtype.kind == "u":
-            samples = (2 ** int(depth) - 1) - samples
-        has_alpha = len(page.extrasamples) == 1 and page.extrasamples[0] != 0
-        channels = samples.shape[2] - has_alpha
-        colour = {("RGB", 3): "rgb", ("SEPARATED", 4): "cmyk"}.get((photometric, channels), "bands")
-        turn = page.tags.valueof(_ORIENTATION)
-        return _assembled(
-            samples, turn, "grey" if channels == 1 else colour, has_alpha, page.iccprofile, notes
-        )
-
-
-def _assembled(
-    samples: Samples, turn: Any, colour: str, has_alpha: bool, profile: bytes | None, notes: list[Note]
-) -> Picture:
-    if turn in (5, 6, 7, 8):
-        samples = samples.swapaxes(0, 1)
-    samples = samples[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
-    native = samples.dtype.newbyteorder("=")
-    alpha = np.ascontiguousarray(samples[..., -1], native) if has_alpha else None
-    return Picture(
-        np.ascontiguousarray(samples[..., : -1 if has_alpha else None], native),
-        colour,
-        alpha,
-        profile,
-        tuple(notes),
-    )
 
 
 def as_rgb(picture: Picture) -> Samples:

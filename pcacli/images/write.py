@@ -34,9 +34,7 @@ def format_of(path: str) -> str:
         "ICO",
         "ICNS",
     ):
-        raise UsageError(
-            f"cannot write a picture as '{suffix}'", "use .png, .tif, .jpg, .webp or .pcai", file=path
-        )
+        raise UsageError(f"cannot write a picture as '{suffix}'", "use .png, .tif, .jpg or .webp", file=path)
     return str(format)
 
 

@@ -20,7 +20,7 @@ def as_json(explanation: Explanation, options: Explaining, with_file: bool) -> s
         "schema": SCHEMA,
         **({"file": explanation.file.encode(errors="replace").decode()} if with_file else {}),
         "rows": explanation.rows,
-        "rows_used": scaling.count,
+        "rows_used": explanation.rows_used,
         "columns": explanation.columns,
         "labels": explanation.labels,
         "scale": scaling.method,

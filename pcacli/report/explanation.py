@@ -43,6 +43,7 @@ class Explanation:
     file: str
     facts: list[str]
     rows: int
+    rows_used: int
     columns: tuple[str, ...]
     labels: tuple[str, ...]
     model: Model

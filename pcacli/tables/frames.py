@@ -9,7 +9,7 @@ import pyarrow as pa
 from pcacli.errors import Note
 from pcacli.settings import Reading
 from pcacli.tables.memory import MemorySource, profile_with
-from pcacli.tables.names import unique
+from pcacli.tables.names import beside_labels, unique
 from pcacli.tables.roles import Roles
 from pcacli.tables.writers.format import Output
 
@@ -46,7 +46,7 @@ def to_frame(
     else:
         labels = [pd.DataFrame(given).iloc[:, at].reset_index(drop=True) for at in roles.selection.labels]
     frame = pd.concat([*labels, values, *further], axis=1) if labels or further else values
-    frame.columns = [*roles.labels, *names]
+    frame.columns = beside_labels(roles.labels, names, [])
     return frame if given is None else frame.set_axis(given.index)
 
 

@@ -45,6 +45,11 @@ def unique(names: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
     return tuple(result)
 
 
+def beside_labels(labels: Sequence[str], results: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
+    """The names of an output's columns. On a clash, the label gives way."""
+    return (*unique([*results, *labels], notes)[len(results) :], *results)
+
+
 def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     """Where each wanted name is. Failing an exact match, letter case and accents' encoding do not count."""
     exact = dict(zip(names, range(len(names)), strict=True))

@@ -43,6 +43,8 @@ def outcomes(command: Command, paths: Sequence[str], job: Job) -> Generator[Outc
     writing = job.writing
     if writing.to and not writing.out_dir:
         raise UsageError("--to names the format under --out-dir", "for one output, give -o a suffix")
+    if writing.to and not (is_data_name(f"a.{writing.to}") or writing.to.lstrip(".") == "pcai"):
+        raise UsageError(f"--to: there is no format '{writing.to}'", "try csv, tsv, parquet, png or pcai")
     items = find_items(paths, command.reads, writing.out_dir, writing.output)
     inputs = [*(item.path for item in items), job.models.model]
     protect(inputs, [writing.output, job.models.save_model, *command.side_outputs])
@@ -50,7 +52,9 @@ def outcomes(command: Command, paths: Sequence[str], job: Job) -> Generator[Outc
         if (job := stack.enter_context(on_cluster(job))).cluster:
             items, job = _with_absolute_paths(items, job)
         if not is_batch(command, paths, job):
-            yield command.run(of_one_kind(items, paths), job)
+            items, notes = of_one_kind(items, paths)
+            summary = command.run(items, job)
+            yield replace(summary, notes=notes + summary.notes)
             return
         outputs = _outputs(command, items, job)
         protect(inputs, outputs)
@@ -99,7 +103,9 @@ def _outputs(command: Command, items: list[Item], job: Job) -> Sequence[str | No
         raise UsageError(
             "there are several inputs", "add --out-dir to treat each on its own, or --combine to join them"
         )
-    return [None if command.prints_text else job.writing.output] * len(items)
+    if command.prints_text or job.writing.output:
+        return [None if command.prints_text else job.writing.output] * len(items)
+    return output_paths(items, None, command.suffix)
 
 
 def _grouped(tasks: list[Task]) -> Iterator[list[Task]]:
@@ -120,7 +126,7 @@ def _run_group(run: Callable[[Sequence[Item], Job], Summary], job: Job, tasks: l
     for item, output in tasks:
         try:
             if output:
-                os.makedirs(os.path.dirname(output), exist_ok=True)
+                os.makedirs(os.path.dirname(output) or ".", exist_ok=True)
             results.append(
                 run([item], replace(job, writing=replace(job.writing, output=output, out_dir=None, to=None)))
             )

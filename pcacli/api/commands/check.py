@@ -9,9 +9,8 @@ from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
 from pcacli.api.results.sinks import destination
 from pcacli.api.tally import Tally
-from pcacli.core.monitor import Monitor
 from pcacli.errors import Note, PcaError, blaming, counted
-from pcacli.settings import Checking
+from pcacli.settings import Checking, Missing
 
 
 def check_command(checking: Checking) -> Command:
@@ -23,11 +22,11 @@ def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
         analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
         fit, data, name = analysis.fit, analysis.data, analysis.opened.source.name
         with blaming(name):
-            monitor = Monitor.of(fit.model, checking.level, training=job.models.model is None)
+            monitor = fit.monitor(checking.level, training=job.models.model is None)
             tally, notes = output.write(
                 analysis.opened, data, products.verdicts(fit, data.roles.numbers, monitor), None
             )
-            judged = _judged(tally, fit.recipe.missing == "exclude", fit.recipe.columns)
+            judged = _judged(tally, fit.recipe.missing, fit.recipe.columns)
 
     flagged = tally.causes.total()
     failed = flagged / judged > checking.max_share
@@ -46,11 +45,11 @@ def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
     return Summary(name, facts, notes, gate_failed=failed)
 
 
-def _judged(tally: Tally, excluding: bool, columns: Sequence[str]) -> int:
+def _judged(tally: Tally, missing: Missing, columns: Sequence[str]) -> int:
     """A gate must not pass on data that it could not look at."""
     if not tally.rows:
         raise PcaError("there are no rows to check")
-    if excluding and 2 * tally.incomplete > tally.rows:
+    if 2 * tally.used(missing) < tally.rows:
         hint = "fill the gaps with --missing mean or --missing impute"
         raise PcaError(f"{tally.about_gaps(columns)}. Over half cannot be checked", hint)
-    return tally.rows - tally.incomplete * excluding
+    return tally.used(missing)

@@ -16,6 +16,7 @@ from pcacli.api.data.paths import beside, is_picture_name
 from pcacli.api.job import Item, Job, Summary
 from pcacli.core.keep import Keep
 from pcacli.errors import Note, PcaError, UsageError, blaming, counted
+from pcacli.images.detect import needs_tiff
 from pcacli.images.picture import Picture, Samples
 from pcacli.images.read import read_picture
 from pcacli.images.textbook import Textbook
@@ -53,7 +54,7 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
         path, notes = job.writing.output or beside(items[0].path, suffix), list(picture.notes)
         protect([items[0].path], [path])
         stream = named or stack.enter_context(writing(path))
-        is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and is_standard_output(path))
+        is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and not os.path.splitext(path)[1])
         make = _archive if is_archive else _sheet if options.compare else _textbook
         with blaming(input.name):
             stream.write((result := make(picture, options, path, notes)).content)
@@ -94,19 +95,7 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
 def _suffix(options: Compressing, item: Item) -> str:
     if options.size or options.compare:
         return "pcai" if options.size else "png"
-    return "tif" if _needs_tiff(item.path) else "png"
-
-
-def _needs_tiff(path: str) -> bool:
-    from PIL import Image
-
-    if path.lower().endswith((".tif", ".tiff", ".pfm")):
-        return True
-    try:
-        with Image.open(path) if os.path.isfile(path) else Image.new("L", (1, 1)) as image:
-            return image.mode == "CMYK"
-    except Exception:  # reported when the file's turn comes
-        return False
+    return "tif" if needs_tiff(item.path) else "png"
 
 
 def _quality(psnr: float) -> str:

@@ -16,7 +16,7 @@ from pcacli.core import pitfalls, suggest
 from pcacli.core.keep import EVERYTHING, Keep
 from pcacli.core.model import Model
 from pcacli.core.rows import Floats
-from pcacli.errors import UsageError, blaming, counted, listing
+from pcacli.errors import Note, UsageError, blaming, counted, listing
 from pcacli.report.explanation import LEADING, Explanation
 from pcacli.report.render import Terminal, render, render_page, render_plot
 from pcacli.settings import DEFAULT_VARIANCE, Explaining
@@ -111,6 +111,9 @@ def _of_rows(request: Request, items: Sequence[Item], job: Job) -> Explanation:
             tally = sample_points(analysis, model, request.options, explanation)
         explanation.pitfalls += _counter_pitfalls(analysis)
     explanation.facts, explanation.notes = analysis.facts(tally), analysis.all_notes(tally)
+    explanation.rows, explanation.rows_used = tally.rows, tally.used(fit.recipe.missing)
+    if analysis.fitted is None:
+        explanation.notes.append(Note("the components and their shares are the model's, not these rows' own"))
     return explanation
 
 
@@ -122,6 +125,7 @@ def _explanation(
         file=file,
         facts=facts,
         rows=fit.rows,
+        rows_used=model.scaling.count,
         columns=fit.recipe.columns,
         labels=fit.recipe.labels,
         model=model,

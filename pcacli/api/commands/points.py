@@ -30,7 +30,7 @@ def sample_points(analysis: Analysis, model: Model, options: Explaining, explana
         raise PcaError(f"--color-by: there is no label '{options.color_by}'", hint)
     if options.report:
         with suppress(PcaError):  # too few rows for limits: the page says so
-            monitor = Monitor.of(analysis.fit.model, Checking().level, training=analysis.fitted is not None)
+            monitor = analysis.fit.monitor(Checking().level, training=analysis.fitted is not None)
     preparation = analysis.fit.preparation(analysis.data.roles.numbers)
     visit = partial(_visit, preparation, model.first(min(model.k, 2)), monitor, group)
 
@@ -47,7 +47,7 @@ def sample_points(analysis: Analysis, model: Model, options: Explaining, explana
     explanation.points = [
         point for *_, point in sorted(sorted(drawn)[:MOST_POINTS], key=lambda entry: entry[1])
     ]
-    explanation.plottable = total.rows - total.incomplete * (preparation.fill is None)
+    explanation.plottable = total.used(analysis.fit.recipe.missing)
     explanation.color_by, explanation.unusual, explanation.monitor = options.color_by, unusual, monitor
     return total
 

@@ -36,7 +36,7 @@ def reconstruct_command(job: Job) -> Command:
         from pcacli.api.commands.archives import open_archive_command
 
         return open_archive_command()
-    view = fit.recipe.view
+    view = fit.recipe.view if fit.recipe.rebuilds_pictures else None
     suffix = (
         "csv"
         if view is None
@@ -52,11 +52,15 @@ def reconstruct_command(job: Job) -> Command:
 def reconstruct(items: Sequence[Item], job: Job) -> Summary:
     fit = saved_fit(job)
     assert fit is not None
-    view = fit.recipe.view
+    view = fit.recipe.view if fit.recipe.rebuilds_pictures else None
     reading = replace(job.reading, bands=is_picture_name(items[0].path))
     opened = open_items(items, replace(job, reading=reading), hints=SCORES)
     with blaming(opened.source.name):
         data = dataset(opened, score_roles(opened.source, reading, fit), None, job, spooled=False)
+        if opened.view and not opened.view.dtype.startswith("float"):
+            raise PcaError(
+                "this picture is for the eye, and holds no true scores", "have reduce write them as .tif"
+            )
         if view and opened.view:
             view, opened = (
                 replace(view, shape=(*opened.view.shape[:2], view.shape[2])),
@@ -73,11 +77,15 @@ def reconstruct(items: Sequence[Item], job: Job) -> Summary:
 
 def score_roles(source: Source, reading: Reading, fit: Fit) -> Roles:
     """PC1, PC2, ... as far as they go. An array or a picture has no names, so all its columns are scores."""
-    names = {name.upper() for name in source.names}
+    names = {
+        name.upper()
+        for name, is_text in zip(source.names, source.profile.textual, strict=True)
+        if not is_text
+    }
     k = len(list(takewhile(names.__contains__, (f"PC{number}" for number in count(1)))))
     unnamed = source.in_memory and source.names in (
-        numbered(len(names)),
-        tuple(f"band{n + 1}" for n in range(len(names))),
+        numbered(len(source.names)),
+        tuple(f"band{n + 1}" for n in range(len(source.names))),
     )
     wanted = source.names if unnamed else component_names(k)
     if not wanted:

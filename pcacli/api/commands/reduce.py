@@ -11,6 +11,7 @@ from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
 from pcacli.api.results.sinks import destination
 from pcacli.errors import Note
+from pcacli.images.detect import needs_tiff
 
 
 def reduce_command(job: Job, reconstruct: bool) -> Command:
@@ -22,7 +23,8 @@ def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
         analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
         fit, data, opened = analysis.fit, analysis.data, analysis.opened
         product = (products.denoised if reconstruct else products.scores)(fit, data.roles.numbers)
-        tally, notes = output.write(opened, data, product, opened.view)
+        view = opened.view if fit.recipe.rebuilds_pictures or not reconstruct else None
+        tally, notes = output.write(opened, data, product, view)
     notes = analysis.all_notes(tally) + notes + (units_notes(fit) if reconstruct else [])
     return Summary(opened.source.name, [*analysis.facts(tally), kept_fact(fit.model)], notes)
 
@@ -35,4 +37,4 @@ def units_notes(fit: Fit) -> list[Note]:
 def _suffix(job: Job, reconstruct: bool, item: Item) -> str:
     if not is_picture_name(item.path) or not (reconstruct or job.reading.bands):
         return "csv"
-    return "tif" if job.reading.bands or item.path.lower().endswith((".tif", ".tiff")) else "png"
+    return "tif" if job.reading.bands or needs_tiff(item.path) else "png"

@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from pcacli.api.job import Item
-from pcacli.errors import PcaError, UsageError
+from pcacli.errors import Note, PcaError, UsageError, listing
 
 _PACKED = r"(\.(gz|bz2|xz|zst))?$"
 _TABLE = re.compile(r"\.(csv|tsv|tab|txt|dat|data|psv|xlsx|xlsm|xls|ods|parquet|npy)" + _PACKED, re.I)
-_PICTURE = re.compile(r"\.(png|jpe?g|jfif|tiff?|webp|avif|bmp|gif|p[bgpnf]m|jp2|j2k|tga|qoi|pcx)$", re.I)
+_PICTURE = re.compile(
+    r"\.(png|jpe?g|jfif|tiff?|webp|avif|bmp|gif|p[bgpnf]m|jp2|j2k|tga|qoi|pcx|ico|sgi|dds|apng|dib|jpe)$",
+    re.I,
+)
 _NOT_DATA = re.compile(r"\.|~\$|(readme|licen[cs]e)(\.txt)?$|.*\.pca\.(png|tif)$", re.I)
 _SUFFIX = re.compile(r"(?<=[^/\\])\.\w*[a-z]\w*?" + _PACKED, re.I)
 
@@ -31,9 +34,10 @@ def stem(path: str) -> str:
     return _SUFFIX.sub("", path)
 
 
-def beside(path: str, suffix: str) -> str:
+def beside(path: str, suffix: str, whole: bool = False) -> str:
     """Where a picture goes when no output is named."""
-    return "-" if path == "-" else stem(path) + (".pcai" if suffix == "pcai" else f".pca.{suffix}")
+    ending = ".pcai" if suffix == "pcai" else f".pca.{suffix}"
+    return "-" if path == "-" else (path if whole else stem(path)) + ending
 
 
 def find_items(
@@ -70,32 +74,38 @@ def _walk(root: str, wanted: Callable[[str], bool], skipped: set[str]) -> Iterat
                 yield name if within == "." else os.path.join(within, name)
 
 
-def output_paths(items: Sequence[Item], out_dir: str, suffix_of: Callable[[Item], str]) -> list[str]:
-    """Each input's name with a new suffix. Where a.csv and a.tsv would meet, they keep the old one too."""
-    suffixes = ["." + suffix_of(item).lstrip(".") for item in items]
-    names = [stem(item.name) + suffix for item, suffix in zip(items, suffixes, strict=True)]
-    uses = Counter(name.casefold() for name in names)
-    names = [
-        name if uses[name.casefold()] == 1 or name == item.name else item.name + suffix
-        for item, name, suffix in zip(items, names, suffixes, strict=True)
-    ]
-    if len(set(names)) < len(names):
+def output_paths(items: Sequence[Item], out_dir: str | None, suffix_of: Callable[[Item], str]) -> list[str]:
+    """Each input's name with a new suffix, in `out_dir` or beside it.
+
+    Where a.csv and a.tsv would meet, they keep their old suffix too.
+    """
+
+    def named(item: Item, suffix: str, whole: bool) -> str:
+        if out_dir is None:
+            return beside(item.path, suffix, whole)
+        keeps_old = whole and stem(item.name) + "." + suffix != item.name
+        return os.path.join(out_dir, (item.name if keeps_old else stem(item.name)) + "." + suffix)
+
+    pairs = [(item, suffix_of(item).lstrip(".")) for item in items]
+    uses = Counter(named(*pair, whole=False).casefold() for pair in pairs)
+    paths = [named(*pair, whole=uses[named(*pair, whole=False).casefold()] > 1) for pair in pairs]
+    if len(set(paths)) < len(paths):
         raise UsageError(
-            f"two inputs would both be written as {Counter(names).most_common(1)[0][0]}", "rename one"
+            f"two inputs would both be written as {Counter(paths).most_common(1)[0][0]}", "rename one"
         )
-    os.makedirs(out_dir, exist_ok=True)
-    if not os.access(out_dir, os.W_OK):
-        raise PcaError("cannot write in this folder", file=out_dir)
-    return [os.path.join(out_dir, name) for name in names]
+    if out_dir is not None:
+        os.makedirs(out_dir, exist_ok=True)
+        if not os.access(out_dir, os.W_OK):
+            raise PcaError("cannot write in this folder", file=out_dir)
+    return paths
 
 
-def of_one_kind(items: list[Item], paths: Sequence[str]) -> list[Item]:
+def of_one_kind(items: list[Item], paths: Sequence[str]) -> tuple[list[Item], list[Note]]:
     """A folder of pictures may hold a table about them, or the reverse: take what it has most of."""
-    if not all(map(os.path.isdir, paths)):
-        return items
+    tables = [item for item in items if not is_picture_name(item.path)]
     pictures = [item for item in items if is_picture_name(item.path)]
-    return (
-        pictures
-        if 2 * len(pictures) > len(items)
-        else [item for item in items if not is_picture_name(item.path)]
-    )
+    if not (tables and pictures and all(map(os.path.isdir, paths))):
+        return items, []
+    taken, left = (pictures, tables) if len(pictures) > len(tables) else (tables, pictures)
+    text = f"tables and pictures cannot be combined; left out: {listing([item.name for item in left])}"
+    return taken, [Note(text, warning=True)]

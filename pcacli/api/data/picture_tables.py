@@ -34,26 +34,21 @@ def open_pictures(inputs: Sequence[Input], items: Sequence[Item], job: Job, reci
     for input, picture in zip(inputs, pictures, strict=True):
         _require_alike(picture, fitted or view, input.name)
 
-    tables = [picture.samples.reshape(-1, _width(view)) for picture in pictures]
+    tables = [picture.samples.reshape(-1, view.width) for picture in pictures]
     names = [item.name for item in items]
     name = inputs[0].name if len(inputs) == 1 else counted(len(inputs), "picture")
     source = _source(name, tables[0] if len(tables) == 1 else np.concatenate(tables), view, names, reading)
     source.notes = [*dict.fromkeys(note for picture in pictures for note in picture.notes)]
     if any(picture.alpha is not None for picture in pictures):
-        source.notes.append(Note("transparency is not analysed"))
+        source.notes.append(Note("transparency is not analysed, and scores do not hold it"))
     each: list[Source] = []
     if job.running.combine and job.writing.out_dir:
         each = [_source(own, table, view, [own], reading) for own, table in zip(names, tables, strict=True)]
     return replace(oriented(source, reading, recipe), each=each, view=view, pictures=pictures)
 
 
-def _width(view: View) -> int:
-    return int(np.prod(view.shape[("picture", "row", "pixel").index(view.sample) :]))
-
-
 def _require_alike(picture: Picture, view: View, file: str) -> None:
-    fixed = ("picture", "row", "pixel").index(view.sample)
-    if picture.shape[fixed:] != view.shape[fixed:] or picture.samples.dtype != view.dtype:
+    if picture.shape[-len(view.sample_shape) :] != view.sample_shape or picture.samples.dtype != view.dtype:
         sizes = "{1}×{0} with {2} channels of {3}"
         found, wanted = (
             sizes.format(*picture.shape, picture.samples.dtype),
@@ -99,6 +94,17 @@ class PictureFormat:
             hint = "write a table instead, or one picture for each row with --out-dir"
             raise PcaError(f"{values.size:,} values do not make one {width}×{height} picture", hint)
         samples = values.reshape(height, width, channels)
+        if (
+            not self.scores
+            and self.view.sample != "pixel"
+            and self.original
+            and self.original.holes is not None
+        ):
+            if (np.isnan(samples) & ~self.original.holes).any():
+                raise PcaError(
+                    "the picture's gaps would spread over whole rows", "add --missing mean or impute"
+                )
+            samples[self.original.holes] = np.nan
         if not self.scores:
             picture = (
                 replace(self.original, samples=samples)

@@ -42,7 +42,7 @@ class Analysis:
 
     def facts(self, tally: Tally) -> list[str]:
         source, recipe = self.opened.source, self.fit.recipe
-        used = tally.rows - tally.incomplete * (recipe.missing == "exclude")
+        used = tally.used(recipe.missing)
         facts = [
             f"read: {source.name} ({source.form})",
             f"rows: {used:,} used" + f" of {tally.rows:,}" * (used < tally.rows),

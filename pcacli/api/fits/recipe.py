@@ -1,7 +1,8 @@
 """A model together with how its data was prepared, so that new data is prepared the same way."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from pcacli.core.impute import filled_with, imputed
 from pcacli.core.model import Model
+from pcacli.core.monitor import Monitor
 from pcacli.core.rows import Floats, Indices
 from pcacli.errors import PcaError
 from pcacli.settings import Missing, Transform
@@ -25,6 +27,14 @@ class View:
     colour: str
     grey: bool
 
+    @property
+    def sample_shape(self) -> tuple[int, ...]:
+        return self.shape[("picture", "row", "pixel").index(self.sample) :]
+
+    @property
+    def width(self) -> int:
+        return math.prod(self.sample_shape)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -38,6 +48,12 @@ class Recipe:
     missing: Missing
     transpose: dict[str, tuple[str, ...]] | None  # the label and exclude that came before it
     view: View | None
+
+    @property
+    def rebuilds_pictures(self) -> bool:
+        """Whether reconstructed rows are whole pictures in their own units."""
+        is_whole = self.view is not None and len(self.columns) == self.view.width
+        return is_whole and self.transform != "snv" and self.transpose is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +90,10 @@ class Fit:
     @cached_property
     def model(self) -> Model:
         return self.full if self.k == self.full.k else self.full.first(self.k)
+
+    def monitor(self, level: float, training: bool) -> Monitor:
+        # A few pictures agree on some pixel by chance, and that makes it no rule for the next.
+        return replace(Monitor.of(self.model, level, training), watches_constants=self.recipe.view is None)
 
     def preparation(self, read: tuple[str, ...]) -> Preparation:
         """For blocks that hold the columns `read`."""

@@ -14,6 +14,7 @@ from pcacli.core.model import Model, component_names
 from pcacli.core.monitor import Monitor
 from pcacli.core.rows import Floats
 from pcacli.core.transforms import restored
+from pcacli.errors import PcaError
 from pcacli.settings import Transform
 from pcacli.tables import arrow
 from pcacli.tables.source import Block
@@ -26,6 +27,7 @@ class Product:
     preparation: Preparation
     compute: Callable[[Floats, Tally], Output]
     are_scores: bool = False
+    texts: tuple[str, ...] = ()  # the names that are not of numbers
 
     def make(self, block: Block) -> tuple[Output, Tally]:
         values = self.preparation.picked(block.values)
@@ -33,7 +35,13 @@ class Product:
         if tally.incomplete:
             self.preparation.refuse_any_gap(block)
             values = self.preparation.filled(values)
-        output = self.compute(values, tally)
+        with np.errstate(over="ignore", invalid="ignore"):
+            output = self.compute(values, tally)
+        if np.isinf(output.values).any():
+            line = int(block.lines[int(np.isinf(output.values).any(axis=1).argmax())])
+            raise PcaError(
+                "the result is too large to hold", "is it the right model?", file=block.file, line=line
+            )
         if tally.incomplete and not self.preparation.fill:
             output.values[incomplete] = np.nan
         return output._replace(labels=block.labels), tally
@@ -59,7 +67,9 @@ def originals(fit: Fit, read: tuple[str, ...]) -> Product:
 
 def verdicts(fit: Fit, read: tuple[str, ...], monitor: Monitor) -> Product:
     compute = partial(_verdicts, monitor, arrow.strings(fit.recipe.columns))
-    return Product(("t2", "spe", "outlier", "cause"), fit.preparation(read), compute)
+    return Product(
+        ("t2", "spe", "outlier", "cause"), fit.preparation(read), compute, texts=("outlier", "cause")
+    )
 
 
 def _scores(model: Model, values: Floats, _: Tally) -> Output:

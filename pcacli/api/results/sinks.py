@@ -20,7 +20,7 @@ from pcacli.api.tally import Tally
 from pcacli.errors import Note, UsageError, listing
 from pcacli.system.outputs import protect, writing
 from pcacli.system.threads import threaded
-from pcacli.tables.names import unique
+from pcacli.tables.names import beside_labels
 from pcacli.tables.source import Block
 from pcacli.tables.writers import format_for
 from pcacli.tables.writers.format import Format
@@ -49,10 +49,9 @@ class Sink:
                 yield piece
 
         labels = data.roles.labels
-        names = unique([*product.names, *labels], notes)  # on a clash, the label gives way
-        format.write(self.stream, names[len(product.names) :] + product.names, encoded())
-        if labels and not format.holds_labels:
-            notes.append(Note(f"this format holds numbers only, so it lacks {listing(labels)}", warning=True))
+        format.write(self.stream, beside_labels(labels, product.names, notes), encoded())
+        if (lost := labels + product.texts) and not format.holds_labels:
+            notes.append(Note(f"this format holds numbers only, so it lacks {listing(lost)}", warning=True))
         return total, notes
 
     def _format(
