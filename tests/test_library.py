@@ -82,7 +82,8 @@ def test_one_row_and_labels_named_like_results():
     frame = pd.read_csv(put("t.csv", BASE)).assign(PC1=list("abcd"), PC3=list("abcd"))
     model = pcacli.fit(frame, 2)
     close(model.reconstruct(model.project(np.array([16, 28]))[0]), [[16, 28]])
-    assert list(scores := model.project(frame)) == ["PC1.1", "PC3", "PC1", "PC2"]
+    scores = model.project(frame)
+    assert list(scores) == ["PC1.1", "PC3", "PC1", "PC2"]
     close(model.reconstruct(scores)[["x", "y"]], frame[["x", "y"]])
     with pytest.raises(pcacli.PcaError, match="line 1: the result is too large"):
         pcacli.fit(frame, 2, transform="log1p").reconstruct([[1e5, 0]])

@@ -32,6 +32,7 @@ FORMS = {
     "aligned blanks": "  " + CLEAN.replace(",", "   ").replace("\n", " \n "),
     "doubled tabs": CLEAN.replace(",", "\t").replace("4\t12", "4\t\t12"),
     "crlf": CLEAN.replace("\n", "\r\n"),
+    "dos end mark": CLEAN + "\x1a",
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
     "empty lines": "\n\n" + CLEAN.replace("\n", "\n\n  \n"),
@@ -124,6 +125,16 @@ def test_parquet_keeps_long_ids_and_its_index():
         ("1.5,2,target / 3,1,other / 2,7,target", "x1 x2 x3", 3),
         (",5,9 / 0,1.5,2 / 1,3,1", "row 5 9", 2),
         ("a,b / p,1,2 / q,3,1", "row a b", 2),
+        (",a,b / 0,ND,4.5 / 1,2.5,3.1 / 2,1.5,7 / 3,4,2", "row a b", 4),
+        ("Sales, by year, in EUR / region,2019,2020 / N,1.5,2 / S,3,1", "region 2019 2020", 2),
+        ("n,from,to / p,1900,2000 / q,2400,1500 / r,3100,2200", "n from to", 3),
+        ("#OTU\t101\t205 / p\t1\t5 / q\t3\t1", "OTU 101 205", 2),
+        ("a,b / # units: cm / 1,2 / 3,1", "a b", 2),
+        ("!title\tp\tq / !begin / ID_REF\tG1\tG2 / r\t1\t2 / s\t3\t1", "ID_REF G1 G2", 2),
+        ("gene\tstart\ts1 / g\t1;22;41;19\t5 / h\t2;31;17;88\t7", "gene start s1", 2),
+        ("wert / 6,78 / 3,59 / 9", "wert", 3),
+        ("a,b,, / 1,2,,see here / 3,1,, / 4,4,,", "a b x3 x4", 3),
+        pytest.param("day,A,B / " + "d,1.5, / " * 1100 + "d,2,3 / " * 2500, "day A B", 3600, id="sparse"),
         ('"a" "b" / "7" 1 2 / "8" 3 1', "row a b", 2),
         ("#1,1.5,2 / #2,3,1 / #3,2,7", "x1 x2 x3", 3),
         ("no,a,b / #1,1.5,2 / #2,3,1", "no a b", 2),
@@ -147,6 +158,7 @@ def test_the_layout_alone(text, names, rows):
 
 def test_options_overrule_the_rules():
     assert explain("--header", put("t.csv", ROWS))["columns"] == ["1.5", "2", "9"]
+    assert explain("--header", put("t.csv", 'a,b / "1",5.1,3.5 / "2",4,3 / "3",1,7'))["columns"] == ["a", "b"]
     assert explain("--no-header", put("t.csv", f"0,1,2 / {ROWS}"))["rows"] == 5
     assert explain("--skip 2", put("t.csv", f"p,q,r / 1,1,1 / a,b,c / {ROWS}"))["columns"] == ["a", "b", "c"]
     assert explain("-d :", put("t.csv", BASE.replace(",", ":")))["columns"] == ["x", "y"]
@@ -175,6 +187,7 @@ def test_options_overrule_the_rules():
         (";", ["1,265", "2,500", "7,125"], [1.265, 2.5, 7.125]),
         (";", ["1.265", "2.500", "7.125"], [1.265, 2.5, 7.125]),
         (";", ["1.265", "2,5", "1.234,5", "1\u00a0234,5", "1,5e2"], [1265, 2.5, 1234.5, 1234.5, 150]),
+        ("\t", ["$54,690", "$1,200", "$7,000"], [54690, 1200, 7000]),
         ("\t", ["0.265", "950", "1.265"], [0.265, 950, 1.265]),
     ],
 )
@@ -202,6 +215,7 @@ def test_missing_marks(mark):
         (f"{BASE} / 3,1.2.3", ["line 6", "'1.2.3'"]),
         ("x,y / <0.1,1 / <0.1,2 / 0.3,4 / 0.5,3", ["line 2", "'<0.1'", "--na"]),
         ("x,y / <0.1,1 / <0.1,2 / <0.1,4 / 0.5,3", ["line 2", "'<0.1'"]),
+        ("x,y / <LOD,1 / <LOD,2 / <LOD,4 / 0.5,3", ["line 2", "'<LOD'"]),
         (f"{BASE} / 3", ["line 6", "1 field"]),
         (f"{BASE} / 3,4,5", ["line 6", "3 fields"]),
         (f"{BASE} / 3,4,", ["line 6", "3 fields"]),
@@ -331,3 +345,20 @@ def test_varied_words_at_the_top_do_not_either():
     rows = [f"{row % 97},{f'wait {row}' if row < 20_000 else row},{row % 89}" for row in range(300_000)]
     assert "column 'c'" in run("explain", put("t.csv", " / ".join(["a,c,b", *rows])), code=1).errors
     assert explain("t.csv --label c")["labels"] == ["c"]
+
+
+def test_a_model_remembers_how_its_table_was_written():
+    run("reduce -k 2 --save-model m", put("t.csv", "a;b / 1.100,5;2,5 / 1.900,5;1,5 / 1.400,5;7,5"))
+    close(run("reduce --model m --reconstruct", put("new.csv", "a;b / 1.265;3")).table, [[1265, 3]])
+    close(run("reduce --model m --reconstruct", put("new.csv", "a,b / 1.265,3")).table, [[1.265, 3]])
+    run("reduce -k 3 --save-model m", put("t.csv", ROWS))
+    assert len(run("reduce --model m", put("new.csv", "2001,2005,2007 / 3,4,1")).table) == 2
+    assert len(run("reduce --model m --missing mean", put("new.csv", "1,2, / 4,5,")).table) == 2
+
+
+def test_late_cells_decide_the_mark_but_not_the_encoding():
+    rows = b'"1,265","2,500"\n"3,125","1,750"\n' * 20_000
+    result = explain("--scale none", put("t.csv", b"a,b\n" + rows + b'"0,232","4,0"\n'))
+    assert result["total_variance"] < 2
+    mixed = "n,a,b\né,1,2\n".encode() + b"p,3,1\n" * 50_000 + "é,4,4\n".encode("cp1252")
+    assert "--encoding" in run("reduce", put("t.csv", mixed), code=1).errors

@@ -47,7 +47,9 @@ def _grammar(mark: str, other: str) -> re.Pattern[str]:
 
 
 _WITH_POINT, _WITH_COMMA = _grammar(r"\.", ","), _grammar(",", ".")
-_NEARLY = re.compile(r"(?:[<>≤≥~]=?\s*[-+−]?)?[\d.,]*\d(?:e[-+]?\d+)?\s*[-%]?|[-+−]?(?:inf|infinity|∞)", re.I)
+_NEARLY = re.compile(
+    r"(?:[<>≤≥~]=?\s*[-+−]?)?[\d.,]*\d(?:e[-+]?\d+)?\s*[-%]?|[-+−]?(?:inf|infinity|∞)|[<>] ?[a-z]{2,4}", re.I
+)
 
 
 def classify(cells: Cells, na: Sequence[str] = ()) -> Kinds:
@@ -92,6 +94,8 @@ def kind_of(shape: str) -> Kind:
         return Kind.WORD
     point, comma = _WITH_POINT.fullmatch(shape), _WITH_COMMA.fullmatch(shape)
     if point and comma:
+        if "," in shape and ("$" in shape or "£" in shape):
+            return Kind.POINT  # prices in these are not written with a decimal comma and three places
         if "." in shape or "," in shape:
             return Kind.MAYBE_POINT if "." in shape else Kind.MAYBE_COMMA
         return Kind.CODE if shape.startswith("09") and shape.isdigit() else Kind.WHOLE

@@ -55,7 +55,7 @@ class Notation:
         shown = f"'{text[:60]}{'...' * (len(text) > 60)}'"
         if kind == self._conflicting_kind:
             message = f"{shown} does not fit this file's decimal mark, '{self.decimal}'"
-            hint = "correct the cell, or set the mark with --decimal"
+            hint = f"correct the cell, set the mark with --decimal, or carry it with --label '{column}'"
         else:
             message = f"{shown} is not a {'finite ' * ('inf' in text.lower() or kind > Kind.NEARLY)}number"
             hint = f"take it as missing with --na {shown}, or carry the column with --label '{column}'"
@@ -66,7 +66,7 @@ class Notation:
         values = []
         for mark in self.na:
             with suppress(ValueError):
-                values.append(float(mark.replace(",", ".") if self.decimal == "," else mark))
+                values.append(float(mark.replace(",", "." if self.decimal == "," else "")))
         return values
 
     @property

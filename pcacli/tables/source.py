@@ -53,6 +53,10 @@ class Source(ABC):
         """Runs of rows that another machine can read for itself."""
         return [self]
 
+    def decimal_to_remember(self, selection: Selection) -> str | None:
+        """The mark that a model should assume in new data where no cell decides."""
+        return None
+
     def notes_for(self, selection: Selection) -> list[Note]:
         """What was decided in order to read these columns."""
         return self.notes

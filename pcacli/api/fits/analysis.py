@@ -130,7 +130,6 @@ def _fitted(opened: Opened, job: Job, needs: Needs) -> Analysis:
     data = dataset(
         opened, roles, how.transform, job, spooled=needs.rows_again or source.once_only or not one_pass
     )
-    notes = source.notes_for(roles.selection)
     model, columns, empty, means, tally, more = fit_dataset(
         data, how, needs.keep or Keep.asked(how), needs.whole_spectrum
     )
@@ -142,7 +141,7 @@ def _fitted(opened: Opened, job: Job, needs: Needs) -> Analysis:
         labels=roles.labels,
         ignored=roles.dropped + _without(roles.numbers, inputs),
         na=reading.na,
-        decimal=reading.decimal,
+        decimal=reading.decimal or source.decimal_to_remember(roles.selection),
         transform=how.transform,
         missing=how.missing or "exclude",
         transpose=opened.transpose,
@@ -150,7 +149,7 @@ def _fitted(opened: Opened, job: Job, needs: Needs) -> Analysis:
     )
     k = min(Keep.asked(how).among(model.eigenvalues, model.scaling.total_variance), model.k)
     fit = Fit(recipe, model if k == model.k else model.first(k), k, means, tally.rows)
-    return Analysis(opened, data, fit, notes + more, model, tally)
+    return Analysis(opened, data, fit, source.notes_for(roles.selection) + more, model, tally)
 
 
 def _without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ class Chunk(NamedTuple):
 
 def chunks(pieces: Iterable[bytes], separator: Separator, line: int, keep_tail: bool) -> Iterator[Chunk]:
     """Rows of only separators wait until data follows them; at the end they stay only if `keep_tail`."""
-    filler = b"" if keep_tail else separator.marks + b' "\r\n'
+    filler = b"" if keep_tail else separator.marks + b' "\r\n\x1a'  # the last is DOS's end of file
     rest = b""
     for piece in chain(pieces, [b""]):
         if not (text := rest + (piece or b"\n" * bool(rest))):

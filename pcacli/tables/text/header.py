@@ -1,5 +1,6 @@
 """Tell a header from a first row of data."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from pcacli.tables.numbers import Notation
 from pcacli.tables.text.sample import Sample
 
 TEXT, YEARS, EXPECTED, CORNER = "text", "years", "the model's names", "names after an empty first cell"
+LABEL = "a label's name"
 _ROWS_COMPARED = 100
 
 
@@ -75,15 +77,35 @@ class Body:
             return TEXT
         if self.expected and set(self.expected) <= set(row.texts):
             return EXPECTED
-        below = self.sample.body[self.sample.body > at][:_ROWS_COMPARED]
-        grid = self.sample.cells_of(below)
+        if self.expected and all(re.fullmatch(r"x\d+", name) for name in self.expected):
+            return None  # the model was fitted without a header
+        grid = self._below(at)
         words = [row.texts[index] for index in np.flatnonzero(row.kinds == Kind.WORD)]
         for name in label_names(words):
             if name not in self.sample.records.cells[grid[:, row.texts.index(name)]].texts():
-                return TEXT
-        if not row.texts[0] and len(below) and self._names_rows(grid[:, 0], by_number=not row.short):
+                return LABEL
+        if not row.texts[0] and len(grid) and self._names_rows(grid[:, 0], by_number=not row.short):
             return CORNER
         return self._series(row, grid)
+
+    def covered(self, row: Candidate) -> int:
+        """How many columns of numbers the row would name."""
+        return int(row.named[self.numeric].sum())
+
+    def may_hold_years(self, at: int) -> bool:
+        return bool((self.sample.kinds[self.sample.records.record(at)][self.numeric] == Kind.WHOLE).all())
+
+    def far_from_years(self, at: int) -> bool:
+        """Whether no value below is of a size that could pass for a year."""
+        sizes = np.abs(_values(self.sample.records.cells[self._below(at)[:, self.numeric]], self._notation))
+        return len(sizes) > 1 and not ((sizes > 500) & (sizes < 8000)).any()
+
+    @property
+    def _notation(self) -> Notation:
+        return Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
+
+    def _below(self, at: int) -> Indices:
+        return self.sample.cells_of(self.sample.body[self.sample.body > at][:_ROWS_COMPARED])
 
     def _names_rows(self, column: Indices, by_number: bool) -> bool:
         if self.sample.profile.textual[0]:
@@ -96,7 +118,7 @@ class Body:
         columns = np.flatnonzero(self.numeric)[int(row.short and self.numeric[0]) :]
         if len(columns) < 2:
             return None
-        notation = Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
+        notation = self._notation
         values = _values(Cells.of(arrow.strings([row.texts[index] for index in columns]))[None], notation)
         below = _values(self.sample.records.cells[grid[:, columns]], notation)
         for name, test in _SERIES.items():

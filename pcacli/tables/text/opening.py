@@ -3,7 +3,7 @@
 import codecs
 import re
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -75,6 +75,8 @@ def open_text(input: Input, reading: Reading, hints: Hints) -> Source:
         usual_decimal=hints.decimal,
     )
     source.notes += layout.notes
+    if records.cells.data.max() > 127:
+        source.reading = replace(reading, encoding=encoding)  # shown by its text, so it holds for the rest
     if not is_whole:
         _settle(source, records.cells[grid], has_roles=bool(hints.names))
     return source
@@ -89,9 +91,9 @@ def _settle(source: TextSource, cells: Cells, has_roles: bool) -> None:
     by_content[[doubtful[name] for name in settled & doubtful.keys()]] = False
     undecided &= by_content
     source.unproven_text = np.flatnonzero(by_content & ~undecided & (profile.words > 0)).tolist()
-    is_known = (
-        source.reading.decimal or source.layout.separator == COMMAS or profile.shown_decimal(profile.numeric)
-    )
+    # Between commas, only a quoted "1,265" leaves the mark in doubt.
+    is_plain_csv = source.layout.separator == COMMAS and not profile.counts[Kind.MAYBE_COMMA].any()
+    is_known = reading.decimal or is_plain_csv or profile.shown_decimal(profile.numeric)
     if undecided.any() or not is_known:
         source.profile = surveyed(
             profile,
@@ -128,6 +130,10 @@ def _decoded(raw: bytes, breaks: np.ndarray, is_whole: bool, encoding: str | Non
         is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "utf-16" in (encoding or "")
         stop = int(breaks[-2]) + 1 if len(breaks) > 1 else len(raw)  # the last may be half of a CRLF
         raw = raw[: stop + stop % 2 * is_wide]
+    if not encoding and raw[:64].count(0) > 8 and raw[:64].isascii():
+        raise PcaError(
+            "this is not plain text", "for UTF-16 with no byte-order mark, give --encoding utf-16-le"
+        )
     encoding = encoding or encoding_of(raw)
     text = raw if raw.isascii() and encoding == "utf-8" else b"".join(as_utf8([raw], encoding))
     return encoding, text + b"\n" * is_whole

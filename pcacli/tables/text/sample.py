@@ -90,13 +90,32 @@ def best_sample(text: bytes, delimiter: str | None, na: Sequence[str]) -> Sample
         samples = [Sample.of(text, BLANKS if delimiter == " " else Separator(delimiter.encode()), na)]
     else:
         samples = [Sample.of(text, mark, na) for mark in _USUAL if mark.marks in text or mark == COMMAS]
-    best = max(reversed(samples), key=lambda sample: sample.merit) if len(samples) > 1 else samples[0]
+    best = max(reversed(samples), key=_rank) if len(samples) > 1 else samples[0]
+    if not delimiter and _is_one_column(best, text):
+        return Sample.of(text, TABS, na)
     if not delimiter and b" " in text and len(best.firsts):
         best = _or_blanks(best, text, na)
     if best.separator == TABS and len(best.firsts) and best.ragged:
         merged = Sample.of(text, TAB_RUNS, na)
         best = merged if len(merged.firsts) and not merged.ragged else best
     return best
+
+
+def _rank(sample: Sample) -> tuple[bool, tuple[int, int]]:
+    """Numbers are not enough, since cells may hold lists such as 1;2;3: a header should fit too."""
+    if not (merit := sample.merit)[0]:
+        return False, merit
+    above = slice(sample.likely_data[0])
+    fields = sample.records.fields[above][~sample.hashed[above]]
+    return bool(((fields > 1) & (abs(fields - sample.width) <= 1)).any()), merit
+
+
+def _is_one_column(sample: Sample, text: bytes) -> bool:
+    """One name over lines such as 6,78 is a column with decimal commas. R would have quoted its row names."""
+    if sample.separator != COMMAS or not len(sample.firsts) or sample.width != 2 or b'",' in text:
+        return False
+    has_one_name = sample.records.fields[0] == 1 and sample.numbers[0] == 0 and sample.numbers[1:2].all()
+    return bool(has_one_name and np.isin(sample.kinds[1:], (Kind.WHOLE, Kind.CODE, Kind.MISSING)).all())
 
 
 def _or_blanks(best: Sample, text: bytes, na: Sequence[str]) -> Sample:

@@ -12,6 +12,7 @@ from pcacli.errors import Note, PcaError, blaming, counted
 from pcacli.settings import Reading
 from pcacli.system.inputs import Input
 from pcacli.tables.cells import SPACE, Cells
+from pcacli.tables.kinds import Kind
 from pcacli.tables.numbers import Notation
 from pcacli.tables.source import Block, Piece, Selection, Source, columns_at
 from pcacli.tables.text.chunks import Chunk, chunks
@@ -22,6 +23,7 @@ from pcacli.tables.text.survey import turns_to_numbers
 
 CHUNK_BYTES = 2 << 20
 PART_BYTES = 64 << 20
+_LATE_WINDOWS = Note("read as Windows-1252")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -60,7 +62,7 @@ class TextSource(Source):
 
     def notes_for(self, selection: Selection) -> list[Note]:
         commas = self._notation(selection).decimal == ","
-        return [*self.notes, *[Note("the decimal mark is a comma")] * commas]
+        return [*dict.fromkeys(self.notes), *[Note("the decimal mark is a comma")] * commas]
 
     def chunks(self, last_time: bool = False) -> Iterator[Chunk]:
         width = len(self.names)
@@ -78,10 +80,10 @@ class TextSource(Source):
         """The chunk's cells as rows by fields, and each row's line."""
         text, stop = chunk.text, chunk.stop
         if not text.isascii():  # a file that starts in ASCII may go on in either UTF-8 or Windows-1252
-            text = b"".join(
-                as_utf8([text[:stop]], "utf-8" if self.reading.encoding else encoding_of(text[:stop]))
-            )
-            stop = len(text)
+            encoding = "utf-8" if self.reading.encoding else encoding_of(text[:stop])
+            if encoding != "utf-8":
+                self.notes.append(_LATE_WINDOWS)
+            stop = len(text := b"".join(as_utf8([text[:stop]], encoding)))
         records = split(text, self.layout.separator, stop)
         fields, width, lines = self.layout.fields, len(self.names), records.lines + chunk.line
         cells, wrong = records.cells, np.flatnonzero(records.fields != fields)
@@ -110,7 +112,7 @@ class TextSource(Source):
     def _ragged(self, fields: int, line: int) -> PcaError:
         message = f"{counted(fields, 'field')} where the table has {len(self.names):,}"
         hint = "mend or remove the line; a value that holds the separator needs quotes"
-        return PcaError(message, hint, file=self.name, line=int(line))
+        return self._hinted(PcaError(message, hint, file=self.name, line=int(line)))
 
     def _block(self, chunk: Chunk, selection: Selection, wanted: Mask, notation: Notation) -> Block:
         with blaming(self.name):
@@ -120,7 +122,9 @@ class TextSource(Source):
         values, faults = notation.parse(grid.trimmed() if padded else grid, wanted)
         if faults is not None:
             row, column = np.argwhere(faults)[0]
-            raise notation.complaint(grid[row, column, None], self.name, int(lines[row]), self.names[column])
+            raise self._hinted(
+                notation.complaint(grid[row, column, None], self.name, int(lines[row]), self.names[column])
+            )
         for column in self.unproven_text:
             if column in selection.labels and turns_to_numbers(grid[:, column]):
                 message = "the column starts with text, but here it holds numbers"
@@ -132,11 +136,23 @@ class TextSource(Source):
             np.ascontiguousarray(columns_at(values, selection.numbers)), labels, self.name, lines, share
         )
 
+    def decimal_to_remember(self, selection: Selection) -> str | None:
+        shown = self.profile.shown_decimal(selection.numbers)
+        return None if shown == "." and self.layout.separator == COMMAS else shown
+
     def _notation(self, selection: Selection) -> Notation:
-        decimal = self.reading.decimal or self.profile.shown_decimal(selection.numbers) or self.usual_decimal
-        if decimal is None and self.layout.separator != COMMAS:
-            decimal = self.profile.likely_decimal(selection.numbers, self.names)
+        columns, is_csv = selection.numbers, self.layout.separator == COMMAS
+        decimal = self.reading.decimal or self.profile.shown_decimal(columns)
+        if decimal is None and not (is_csv and self.profile.counts[Kind.MAYBE_POINT, columns].any()):
+            decimal = self.usual_decimal
+        if decimal is None and not is_csv:
+            decimal = self.profile.likely_decimal(columns, self.names)
         return Notation(decimal or ".", self.reading.na)
+
+    def _hinted(self, error: PcaError) -> PcaError:
+        if error.line == self.line and self.layout.has_header:
+            error.hint += "; if this line belongs to the heading, remove it or see --skip"
+        return error
 
 
 def _between(pieces: Iterator[bytes], start: int, stop: int | None) -> Iterator[bytes]:
