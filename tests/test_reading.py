@@ -132,6 +132,7 @@ def test_parquet_keeps_long_ids_and_its_index():
         ("a,b / # units: cm / 1,2 / 3,1", "a b", 2),
         ("!title\tp\tq / !begin / ID_REF\tG1\tG2 / r\t1\t2 / s\t3\t1", "ID_REF G1 G2", 2),
         ("gene\tstart\ts1 / g\t1;22;41;19\t5 / h\t2;31;17;88\t7", "gene start s1", 2),
+        ("id\t5\t9 / p\t1\t2 / q\t7,5\t3 / r\t4,1\t3,0 / s\t1,2\t5,5 / t\t2\t2", "id 5 9", 5),
         ("wert / 6,78 / 3,59 / 9", "wert", 3),
         ("a,b,, / 1,2,,see here / 3,1,, / 4,4,,", "a b x3 x4", 3),
         pytest.param("day,A,B / " + "d,1.5, / " * 1100 + "d,2,3 / " * 2500, "day A B", 3600, id="sparse"),

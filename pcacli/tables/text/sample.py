@@ -101,13 +101,13 @@ def best_sample(text: bytes, delimiter: str | None, na: Sequence[str]) -> Sample
     return best
 
 
-def _rank(sample: Sample) -> tuple[bool, tuple[int, int]]:
-    """Numbers are not enough, since cells may hold lists such as 1;2;3: a header should fit too."""
+def _rank(sample: Sample) -> tuple[int, tuple[int, int]]:
+    """First by the lines that fit, header included: numbers alone would favour lists like 1;2;3."""
     if not (merit := sample.merit)[0]:
-        return False, merit
+        return 0, merit
     above = slice(sample.likely_data[0])
     fields = sample.records.fields[above][~sample.hashed[above]]
-    return bool(((fields > 1) & (abs(fields - sample.width) <= 1)).any()), merit
+    return len(sample.body) + bool(((fields > 1) & (abs(fields - sample.width) <= 1)).any()), merit
 
 
 def _is_one_column(sample: Sample, text: bytes) -> bool:
