@@ -1,4 +1,4 @@
-"""Keep values for later passes: in memory up to a budget, then in an unnamed temporary file."""
+"""Keep values for later passes: in memory up to a budget, then in unnamed temporary files."""
 
 import pickle
 import tempfile
@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import Lock
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 from weakref import finalize
 
 from pcacli.errors import PcaError
 
 Value = TypeVar("Value")
+
+_SEGMENT_BYTES = 16 << 20
 
 
 @contextmanager
@@ -24,10 +26,12 @@ def using_temporary_space() -> Iterator[None]:
 
 
 class Spool:
+    """Space is given back as the getters are dropped, so a last pass makes room for its own output."""
+
     def __init__(self, budget: int) -> None:
-        self._budget = budget
+        self._budget, self._written = budget, 0
         self._lock = Lock()
-        self._file: IO[bytes] | None = None
+        self._segment: _Segment | None = None
 
     def put(self, value: Value, size: int) -> Callable[[], Value]:
         """Store a value of about `size` bytes, and return the function that gets it back."""
@@ -36,15 +40,28 @@ class Spool:
                 self._budget -= size
                 return lambda: value
             with using_temporary_space():
-                if self._file is None:
-                    self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the spool
-                    finalize(self, self._file.raw.close)
-                offset = self._file.seek(0, 2)
-                pickle.dump(value, self._file, protocol=5)
-                self._file.flush()
-            return partial(self._get, self._file, offset)
+                # Segments grow with the whole, so that there are never many open files.
+                if self._segment is None or self._segment.size > max(_SEGMENT_BYTES, self._written // 8):
+                    self._segment = _Segment()
+                self._written += size
+                return partial(self._segment.get, self._segment.append(value))
 
-    def _get(self, file: IO[bytes], offset: int) -> Any:
+
+class _Segment:
+    def __init__(self) -> None:
+        self.size, self._lock = 0, Lock()
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the segment
+        finalize(self, self._file.raw.close)
+
+    def append(self, value: Any) -> int:
         with self._lock:
-            file.seek(offset)
-            return pickle.load(file)
+            offset = self._file.seek(self.size)
+            pickle.dump(value, self._file, protocol=5)
+            self._file.flush()
+            self.size = self._file.tell()
+        return offset
+
+    def get(self, offset: int) -> Any:
+        with self._lock:
+            self._file.seek(offset)
+            return pickle.load(self._file)

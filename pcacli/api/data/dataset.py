@@ -1,5 +1,6 @@
 """A source's chosen columns, visited on all cores. Text is parsed once; later passes read the spool."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -32,7 +33,7 @@ class Dataset:
     transform: Transform | None = None
     spooled: bool = False
     progress: Progress = unwatched
-    _kept: list[Piece] | None = field(default=None, init=False)
+    _kept: Iterable[Piece] | None = field(default=None, init=False)
 
     @property
     def at_hand(self) -> bool:
@@ -68,6 +69,12 @@ class Dataset:
         return pool(
             threaded(lambda pieces: summarise(np.concatenate([read().values for read in pieces])), groups)
         )
+
+    def expect_last_pass(self) -> None:
+        """From now on, blocks leave the spool as they are read."""
+        if self._kept is not None:
+            waiting = deque(self._kept)
+            self._kept = (waiting.popleft() for _ in range(len(waiting)))
 
     def first_block(self) -> Block:
         return next(iter(self._pieces()))()

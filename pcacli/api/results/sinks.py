@@ -49,6 +49,7 @@ class Sink:
                 yield piece
 
         labels = data.roles.labels
+        data.expect_last_pass()
         format.write(self.stream, beside_labels(labels, product.names, notes), encoded())
         if (lost := labels + product.texts) and not format.holds_labels:
             notes.append(Note(f"this format holds numbers only, so it lacks {listing(lost)}", warning=True))

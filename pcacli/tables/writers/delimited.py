@@ -67,7 +67,6 @@ class Delimited:
         content = bytes(arrow.content(texts))
         if not any(mark in content for mark in (self.separator.encode(), b'"', b"\r", b"\n")):
             return texts
-        quoted = pc.binary_join_element_wise(
-            _QUOTE, pc.replace_substring(texts, '"', '""'), _QUOTE, arrow.EMPTY
-        )
+        inner = pc.replace_substring(texts, '"', '""') if b'"' in content else texts
+        quoted = pc.binary_join_element_wise(_QUOTE, inner, _QUOTE, arrow.EMPTY)
         return pc.if_else(pc.match_substring_regex(texts, special), quoted, texts)
