@@ -35,13 +35,15 @@ def table(name: str, shape: tuple[int, int], form: str = "", seed: int = 0) -> s
     if form == "1% missing":
         values[np.random.default_rng(1).random(shape) < 0.01] = np.nan
     frame = pl.from_numpy((values * 100).astype(int) if form == "whole numbers" else values).fill_nan(None)
-    label = {"quoted labels": "row {}, part", "long labels": "sample-{}-" + "abcdefghij" * 10}.get(
+    label = {"labels with commas": "row {}, part", "long labels": "sample-{}-" + "abcdefghij" * 10}.get(
         form, "r{}"
     )
     frame.insert_column(0, pl.Series("id", [label.format(row) for row in range(shape[0])]))
     options: dict[str, Any] = {"float_precision": None if form == "17 digits" else 5, "null_value": "NA"}
     if form == "decimal commas":
         options |= {"separator": ";", "decimal_comma": True}
+    if form == "quoted labels":
+        options["quote_style"] = "non_numeric"
     part = path.with_suffix(".part")
     frame.write_parquet(part) if form == "Parquet" else frame.write_csv(part, **options)
     if form == "gzip":

@@ -88,7 +88,7 @@ def forms_and_options() -> None:
         f"{PCACLI} reduce {tall} -q -k 10 --save-model model.json -o scores.csv", shell=True, check=True
     )
     commands = {"clean": f"{reduce} -k 10 {tall}", "through a pipe": f"cat {tall} | {reduce} -k 10 -"}
-    for form in ("decimal commas", "quoted labels", "1% missing", "gzip", "Parquet"):
+    for form in ("decimal commas", "quoted labels", "labels with commas", "1% missing", "gzip", "Parquet"):
         commands[form] = f"{reduce} -k 10 {table(f'tall {form}', SHAPES['tall'], form)}"
     commands |= {
         "default `--variance`": f"{reduce} {tall}",
