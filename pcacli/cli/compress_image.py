@@ -11,4 +11,4 @@ def compress_image(inputs: Inputs, compressing: Compressing, writing: Writing, r
     from pcacli.cli.running import run
 
     job = Job(writing=writing, running=running)
-    run(compress_command(compressing, job), inputs, job)
+    run(compress_command(compressing), inputs, job)

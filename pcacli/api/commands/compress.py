@@ -34,7 +34,7 @@ class Result:
     figures: dict[str, Any] = field(default_factory=dict)  # for the JSON report
 
 
-def compress_command(options: Compressing, job: Job) -> Command:
+def compress_command(options: Compressing) -> Command:
     return Command(
         partial(compress, options), partial(_suffix, options), is_picture_name, needs_out_dir=False
     )
@@ -44,13 +44,7 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
     with ExitStack() as stack:
         named = job.writing.output and stack.enter_context(writing(job.writing.output))
         picture = read_picture(input := Input(items[0].path), options.grey)
-        suffix = (
-            "pcai"
-            if options.size
-            else "png"
-            if options.compare
-            else suffix_for(picture.samples.dtype, picture.colour)
-        )
+        suffix = _asked_suffix(options) or suffix_for(picture.samples.dtype, picture.colour)
         path, notes = job.writing.output or beside(items[0].path, suffix), list(picture.notes)
         protect([items[0].path], [path])
         stream = named or stack.enter_context(writing(path))
@@ -92,10 +86,12 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
     )
 
 
+def _asked_suffix(options: Compressing) -> str | None:
+    return "pcai" if options.size else "png" if options.compare else None
+
+
 def _suffix(options: Compressing, item: Item) -> str:
-    if options.size or options.compare:
-        return "pcai" if options.size else "png"
-    return "tif" if needs_tiff(item.path) else "png"
+    return _asked_suffix(options) or ("tif" if needs_tiff(item.path) else "png")
 
 
 def _quality(psnr: float) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, takewhile
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from pcacli.api.commands.batch import Command
 from pcacli.api.commands.reduce import units_notes
 from pcacli.api.data.dataset import Dataset
-from pcacli.api.data.paths import is_data_name, is_picture_name, stem
+from pcacli.api.data.paths import is_picture_name, stem
 from pcacli.api.data.sources import Opened, open_items
 from pcacli.api.fits.analysis import dataset, saved_fit
-from pcacli.api.fits.recipe import Fit
+from pcacli.api.fits.recipe import Fit, View
 from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
 from pcacli.api.results.sinks import destination
@@ -37,22 +38,19 @@ def reconstruct_command(job: Job) -> Command:
 
         return open_archive_command()
     view = fit.recipe.view if fit.recipe.rebuilds_pictures else None
-    suffix = (
-        "csv"
-        if view is None
-        else "png"
-        if view.dtype in ("uint8", "uint16") and view.colour in ("grey", "rgb")
-        else "tif"
-    )
-    return Command(
-        reconstruct, lambda _: suffix, is_data_name, splits=bool(view and view.sample == "picture")
-    )
+    suffix, splits = _suffix(view), bool(view and view.sample == "picture")
+    return Command(partial(reconstruct, fit, view), lambda _: suffix, splits=splits)
 
 
-def reconstruct(items: Sequence[Item], job: Job) -> Summary:
-    fit = saved_fit(job)
-    assert fit is not None
-    view = fit.recipe.view if fit.recipe.rebuilds_pictures else None
+def _suffix(view: View | None) -> str:
+    if view is None:
+        return "csv"
+    from pcacli.images.write import suffix_for
+
+    return suffix_for(np.dtype(view.dtype), view.colour)
+
+
+def reconstruct(fit: Fit, view: View | None, items: Sequence[Item], job: Job) -> Summary:
     reading = replace(job.reading, bands=is_picture_name(items[0].path))
     opened = open_items(items, replace(job, reading=reading), hints=SCORES)
     with blaming(opened.source.name):
@@ -101,8 +99,7 @@ def score_roles(source: Source, reading: Reading, fit: Fit) -> Roles:
         raise PcaError(
             f"there is a {stray[0]} but no PC{len(wanted) + 1}", "keep the leading scores, with none left out"
         )
-    roles = match_roles(source, reading, wanted)
-    return roles if fit.k >= len(wanted) else match_roles(source, reading, wanted[: fit.k], wanted[fit.k :])
+    return match_roles(source, reading, wanted[: fit.k], ignored=wanted[fit.k :])
 
 
 def _one_for_each_row(opened: Opened, data: Dataset) -> tuple[list[Item], Opened, Dataset]:
