@@ -2,9 +2,12 @@
 
 import atexit
 import gc
+import math
 import os
 import signal
 import sys
+
+from pcacli.system import quotas
 
 
 def prepare_process() -> None:
@@ -12,6 +15,8 @@ def prepare_process() -> None:
     os.environ.setdefault(
         "OPENBLAS_THREAD_TIMEOUT", "12"
     )  # idle BLAS threads would spin on the parser's cores
+    if math.isfinite(quotas.cpu_quota()):  # BLAS and Arrow would start a thread for each core of the host
+        os.environ.setdefault("OMP_NUM_THREADS", str(quotas.cores()))
     bytes(30 << 20)  # having freed a block this large, glibc reuses such blocks and faults in no new ones
     gc.set_threshold(200_000)  # the imports make many objects and no garbage
     atexit.register(gc.freeze)  # spares the interpreter a last walk over them

@@ -12,6 +12,7 @@ from pcacli.errors import UsageError
 Scale = Literal["std", "none", "pareto"]
 Transform = Literal["log1p", "snv"]
 Missing = Literal["exclude", "mean", "impute", "error"]
+TextFormat = Literal["text", "csv", "tsv", "json"]
 
 DEFAULT_VARIANCE = 0.95
 DEFAULT_PSNR = 35.0
@@ -80,6 +81,9 @@ class Reading(Options):
     decimal: str | None = option("The decimal mark: '.' or ','.", value="CHAR")
     encoding: str | None = option("The text encoding, such as latin-1.", value="NAME")
     header: bool | None = option("The first row is, or is not, the header.", "--header/--no-header")
+    quotes: bool | None = option(
+        "Quotes enclose cells, even lines that look like rows; or they are only text.", "--quotes/--no-quotes"
+    )
     skip: int = option("Skip this many lines first.", default=0, value="N")
     sheet: str | None = option("The workbook's sheet, by name or number from 1.", value="NAME")
     bands: bool = option("Take an image as pixels by bands.", default=False)
@@ -156,7 +160,7 @@ class Running(Options):
 
 @dataclass(frozen=True)
 class Explaining(Options):
-    format: Literal["text", "csv", "json"] = option("How to print the result.", default="text")
+    format: TextFormat | None = option("How to print the result (default text, or by the suffix of -o).")
     loadings: bool = option("Print each column's weight in each component.", default=False)
     correlations: bool = option("Print correlations with the components, not weights.", default=False)
     parallel: bool = option("Add Horn's parallel analysis (seeded).", default=False)

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pcacli.errors import Note
 from pcacli.settings import Fitting, Models, Reading, Running, Writing
+from pcacli.system.inputs import Input
+from pcacli.system.outputs import Outputs
 from pcacli.system.threads import Workers
+
+if TYPE_CHECKING:
+    from pcacli.api.fits.recipe import Fit
 
 Progress = Callable[[str, float], None]  # what is being done, and the share of it so far (0 where unknown)
 
@@ -29,9 +34,17 @@ class Job:
     running: Running = field(default_factory=Running)
     progress: Progress = unwatched
     cluster: Workers | None = None
+    outputs: Outputs = field(default_factory=Outputs)
+    saved: "Fit | None" = None  # what --model names, read once
+    folder: str = (
+        ""  # where relative paths start, since a cluster's workers have working folders of their own
+    )
+
+    def input(self, item: Item) -> Input:
+        return Input(item.path, folder=self.folder)
 
     def for_worker(self) -> "Job":
-        return replace(self, progress=unwatched, cluster=None)
+        return replace(self, progress=unwatched, cluster=None, outputs=Outputs())
 
 
 @dataclass
@@ -41,3 +54,4 @@ class Summary:
     notes: list[Note]
     text: str = ""  # a result for standard output
     gate_failed: bool = False
+    sizes: tuple[int, int] | None = None  # of the input and the output, where making it smaller is the aim

@@ -5,6 +5,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import fields, replace
 from functools import partial
@@ -12,56 +13,63 @@ from typing import Any
 
 import numpy as np
 
-from pcacli.api.commands.batch import on_cluster
 from pcacli.api.commands.reconstruct import SCORES, score_roles
 from pcacli.api.data.dataset import Dataset
-from pcacli.api.data.paths import find_items, is_data_name, of_one_kind
+from pcacli.api.data.paths import is_data_name
 from pcacli.api.data.sources import Opened, open_data, open_items
 from pcacli.api.fits.analysis import Analysis, Needs, adjusted, analyse_opened, applied
-from pcacli.api.fits.modelfile import read_model, write_model
+from pcacli.api.fits.modelfile import model_draft, read_model, write_model
 from pcacli.api.fits.recipe import Fit, Recipe
 from pcacli.api.job import Job
 from pcacli.api.results import products
+from pcacli.api.results.returned import returned
+from pcacli.api.start import Start, started
 from pcacli.api.tally import Tally
 from pcacli.core.model import Dropped
 from pcacli.core.rows import Floats
-from pcacli.errors import Note, PcaError, PcaWarning, UsageError, blaming, counted
+from pcacli.errors import Note, PcaWarning, UsageError, blaming, counted
 from pcacli.settings import Checking, Fitting, Models, Reading, Running
-from pcacli.system.outputs import writing
+from pcacli.system.outputs import Outputs
+from pcacli.system.protection import Protection
 from pcacli.tables.text.opening import Hints
 
-Data = Any  # a path, a list of paths, a pandas DataFrame or an array
+Data = Any  # a path, a list of paths, a table of pandas, Arrow or polars, or an array
 FilePath = str | os.PathLike[str]
 
 
 def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
-    """Fit a path, a list of paths (as one data set), a pandas DataFrame or an array, which is left unchanged.
+    """Fit a path, a list of paths (as one data set), a table or an array, which is left unchanged.
 
     The options are those of the command line by their long names, such as `variance=0.9`, `scale="none"`,
     `label=["year"]` or `no_center=True`. Bad data raises `PcaError`; rows left out give a `PcaWarning`.
     """
     job = _job({**options, "components": components}, (Reading, Fitting, Models, Running))
-    analysis = _analysed(source, job)
+    with _started(source, job) as start:
+        analysis = _analysed(source, start)
+        notes = _heeded(start.notes + analysis.all_notes(analysis.tally or Tally()))
+        start.job.outputs.land()
     result, dropped = analysis.fit, analysis.fit.full.dropped
     if dropped.is_deferred and dropped.values is None and not _paths(source):
         # By the time that a limit needs it, the caller may have changed the data.
-        kept = deepcopy(source)
-        later = Dropped(dropped.total, lambda: _analysed(kept, job).fit.full.dropped.squares, dropped.values)
+        squares = partial(_dropped_squares, deepcopy(source), replace(job, models=Models()))
+        later = Dropped(dropped.total, squares, dropped.values)
         result = replace(result, full=replace(result.full, dropped=later))
-    return PCA(result, _heeded(analysis.all_notes(analysis.tally or Tally())), job.reading)
+    return PCA(result, notes, job.reading, _read(source, start))
 
 
 def load(path: FilePath) -> "PCA":
     """Read a model that `save` or `--save-model` wrote."""
-    return PCA(read_model(os.fspath(path)), (), Reading())
+    return PCA(read_model(os.fspath(path)), (), Reading(), set())
 
 
 class PCA:
-    """A fitted model. Its methods give an array for an array, and else a DataFrame with the labels."""
+    """A fitted model. Its methods give back the kind of table that they take, and a DataFrame for a path."""
 
-    def __init__(self, fit: Fit, notes: Sequence[str], reading: Reading) -> None:
+    def __init__(self, fit: Fit, notes: Sequence[str], reading: Reading, inputs: set[str]) -> None:
         self._fit = fit
-        self._reading = replace(reading, label=(), exclude=(), columns=(), sheet=None)  # the recipe has those
+        # The recipe has these.
+        self._reading = replace(reading, label=(), exclude=(), columns=(), sheet=None, decimal=None)
+        self._inputs = inputs  # the files and folders that it has read, which `save` must not touch
         self.notes = tuple(notes)  # what was decided while fitting
         self.columns: tuple[str, ...] = fit.recipe.columns
         self.labels: tuple[str, ...] = fit.recipe.labels
@@ -83,12 +91,15 @@ class PCA:
 
     def reconstruct(self, scores: Data) -> Any:
         """Scores back in the original columns and units."""
-        if not _paths(scores) and np.ndim(scores) == 1 and len(scores) == self._fit.k:
-            scores = np.atleast_2d(scores)  # one row
-        opened = _open(scores, Job(), None, SCORES)
-        with blaming(opened.source.name):
-            data = Dataset(opened.source, score_roles(opened.source, opened.reading, self._fit))
-        return _collected(scores, data, products.originals(self._fit, data.roles.numbers))[0]
+        scores = _as_rows(scores, self._fit.k)
+        with _started(scores, Job()) as start:
+            self._inputs |= _read(scores, start)
+            opened = _open(scores, start, None, SCORES)
+            with blaming(opened.source.name):
+                data = Dataset(opened.source, score_roles(opened.source, opened.reading, self._fit))
+                result, _ = returned(scores, data, products.originals(self._fit, data.roles.numbers))
+        _heeded(start.notes + opened.source.notes)
+        return result
 
     def check(self, source: Data, level: float = 0.99, **options: Any) -> Any:
         """A DataFrame with `t2`, `spe`, `outlier` and `cause` for each row, by the limits for new rows."""
@@ -100,20 +111,27 @@ class PCA:
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `load` or `--model`."""
-        with writing(os.fspath(path)) as stream:
-            write_model(self._fit, stream)
+        protection = Protection(sorted(self._inputs))
+        protection.add_inputs(self._inputs)
+        with Outputs(protection) as outputs:
+            write_model(self._fit, model_draft(os.fspath(path), outputs))
+            outputs.land()
 
     def _apply(self, source: Data, options: dict[str, Any], product: Callable[..., products.Product]) -> Any:
         job = _job({**vars(self._reading), **options}, (Reading, Fitting, Running))
-        if fixed := set(job.fitting.given()) - {"components", "missing"}:
+        fixed = set(job.fitting.given()) - {"components", "missing"}
+        if job.reading.columns:
+            fixed.add("columns")
+        if fixed:
             raise UsageError(f"{', '.join(sorted(fixed))} would change the fit")
         fit = adjusted(self._fit, job.fitting)
-        with on_cluster(job) as job:
-            opened = _open(source, job, fit.recipe)
+        with _started(source, job) as start:
+            self._inputs |= _read(source, start)
+            opened = _open(source, start, fit.recipe)
             with blaming(opened.source.name):
-                data = applied(opened, fit, job).data
-            result, tally = _collected(source, data, product(fit, data.roles.numbers))
-        _heeded(tally.notes(fit.recipe.columns, fit.recipe.missing))
+                analysis = applied(opened, fit, start.job)
+                result, tally = returned(source, analysis.data, product(fit, analysis.data.roles.numbers))
+        _heeded(start.notes + analysis.all_notes(tally))
         return result
 
 
@@ -135,43 +153,47 @@ def _job(options: dict[str, Any], groups: Sequence[Any]) -> Job:
     return Job(**settings)
 
 
-def _analysed(source: Data, job: Job) -> Analysis:
-    with on_cluster(job) as job:
-        return analyse_opened(partial(_open, source, job), job, Needs(rows_again=False))
+def _started(source: Data, job: Job) -> AbstractContextManager[Start]:
+    """Several paths, or a folder, are one data set."""
+    paths = _paths(source)
+    combine = job.running.combine or len(paths) > 1 or any(map(os.path.isdir, paths))
+    return started(paths, is_data_name, replace(job, running=replace(job.running, combine=combine)))
+
+
+def _analysed(source: Data, start: Start) -> Analysis:
+    return analyse_opened(partial(_open, source, start), start.job, Needs(rows_again=False))
+
+
+def _dropped_squares(source: Data, job: Job) -> float:
+    with _started(source, job) as start:
+        return _analysed(source, start).fit.full.dropped.squares
 
 
 def _paths(source: Data) -> list[str]:
     several = source if isinstance(source, list | tuple) else [source]
-    return (
-        [os.fspath(path) for path in several]
-        if all(isinstance(path, str | os.PathLike) for path in several)
-        else []
-    )
+    if all(isinstance(path, str | os.PathLike) for path in several):
+        return [os.fspath(path) for path in several]
+    return []
 
 
-def _open(source: Data, job: Job, recipe: Recipe | None, hints: Hints | None = None) -> Opened:
-    if not (paths := _paths(source)):
-        return open_data(source, job.reading, recipe)
-    items, notes = of_one_kind(find_items(paths, is_data_name, None, None), paths)
-    _heeded(notes)
-    running = replace(job.running, combine=job.running.combine or len(items) > 1)
-    return open_items(items, replace(job, running=running), recipe, hints)
+def _read(source: Data, start: Start) -> set[str]:
+    """The files and folders of a run, wherever the working folder moves to later."""
+    return {os.path.realpath(path) for path in (*_paths(source), *(item.path for item in start.items))}
 
 
-def _collected(source: Data, data: Dataset, product: products.Product) -> tuple[Any, Tally]:
-    total, outputs = Tally(), []
-    for output, tally in data.map(product.make, "projecting"):
-        total.add(tally)
-        outputs.append(output)
-    if not outputs:
-        raise PcaError("there are no rows", file=data.source.name)
-    is_frame = hasattr(source, "iloc")
-    if not is_frame and not _paths(source) and not outputs[0].further:
-        return np.concatenate([output.values for output in outputs]), total
-    from pcacli.tables.frames import to_frame
+def _open(source: Data, start: Start, recipe: Recipe | None, hints: Hints | None = None) -> Opened:
+    if start.items:
+        return open_items(start.items, start.job, recipe, hints)
+    return open_data(source, start.job.reading, recipe)
 
-    aligned = is_frame and data.source.names_tell_roles  # not transposed
-    return to_frame(outputs, data.roles, product.names, source if aligned else None), total
+
+def _as_rows(scores: Data, k: int) -> Data:
+    """One row may come flat. As a Series that names its scores, it goes by those names."""
+    if _paths(scores) or len(getattr(scores, "shape", ())) > 1 or np.ndim(scores) != 1:
+        return scores
+    if hasattr(scores, "iloc") and "PC1" in scores.index:
+        return scores.to_frame().T.infer_objects()
+    return np.atleast_2d(scores) if len(scores) == k else scores
 
 
 def _heeded(notes: Iterable[Note]) -> list[str]:

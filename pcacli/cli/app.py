@@ -54,7 +54,7 @@ def _main(
     """Principal component analysis for tables and images. Start with: pcacli explain FILE"""
 
 
-_FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "missing", "save_model")
+_FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "save_model")
 _NOT_FOR_SCORES = ("label", "columns", "transpose", "bands", "grey")
 
 app.command("reduce")(grouped(reduce))

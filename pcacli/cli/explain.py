@@ -5,13 +5,12 @@ import shlex
 import shutil
 import sys
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from pcacli.settings import Explaining, Fitting, Models, Reading, Running, Writing
 
-_FORMATS: dict[str, Any] = {".json": "json", ".csv": "csv"}
 Inputs = Annotated[
     list[str] | None, typer.Argument(metavar="INPUT...", help="Files or folders; none with --model.")
 ]
@@ -27,15 +26,14 @@ def explain(
     inputs: Inputs = None,
 ) -> None:
     """Say how many components to keep, and what they mean."""
-    from pcacli.api.commands.explain import Request, explain_command
+    from pcacli.api.commands.explain import Request, explain_command, text_format
     from pcacli.api.job import Job
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
 
-    if explaining.format == "text" and (suffix := os.path.splitext(writing.output or "")[1]) in _FORMATS:
-        explaining = replace(explaining, format=_FORMATS[suffix])
+    explaining = replace(explaining, format=text_format(explaining.format, writing.output))
     paths, terminal = inputs or [], Terminal()
-    if sys.stdout.isatty() and not writing.output:
+    if os.isatty(1) and not writing.output:
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))
     several = not running.combine and (len(paths) > 1 or any(map(os.path.isdir, paths)))
     command = explain_command(Request(explaining, terminal, shlex.join(["pcacli", *sys.argv[1:]]), several))
@@ -43,5 +41,5 @@ def explain(
         command,
         paths,
         Job(reading, fitting, models, writing, running),
-        has_header_line=explaining.format == "csv",
+        has_header_line=explaining.format in ("csv", "tsv"),
     )

@@ -1,18 +1,27 @@
 """What goes to standard error: summaries, notes, errors and the progress bar."""
 
+import io
+import os
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from pcacli.errors import Note, PcaError
 from pcacli.report.escape import visible
+from pcacli.system.pipes import OutputPipe
 
 _PATIENCE = 0.5  # seconds; quicker work needs no bar
 
 
 def show(lines: Iterable[str]) -> None:
-    sys.stderr.write("".join(visible(line) + "\n" for line in lines))
+    """A message that nobody reads, as after `2>&1 | head`, must not change how the run ends."""
+    text = "".join(visible(line) + "\n" for line in lines)
+    if sys.stderr is None:
+        return
+    with suppress(OSError), io.BufferedWriter(OutputPipe(2)) as stream:
+        stream.write(text.encode(sys.stderr.encoding, "backslashreplace"))
 
 
 def show_notes(notes: Iterable[Note], quiet: bool, file: str = "") -> None:
@@ -29,7 +38,7 @@ class ProgressBar:
     """Shown on a terminal only, once the work has taken a while."""
 
     def __init__(self, quiet: bool) -> None:
-        self._from = time.monotonic() + _PATIENCE if sys.stderr.isatty() and not quiet else float("inf")
+        self._from = time.monotonic() + _PATIENCE if os.isatty(2) and not quiet else float("inf")
         self._bar: Any = None
 
     def __call__(self, stage: str, share: float) -> None:
@@ -44,7 +53,7 @@ class ProgressBar:
             )
             self._bar.add_task(stage, total=None)
             self._bar.start()
-        if stage == "writing" and sys.stdout.isatty():
+        if stage == "writing" and os.isatty(1):
             self.hide()  # the rows may be going to the same screen
         else:
             self._bar.update(0, description=stage, completed=share, total=1 if share else None)

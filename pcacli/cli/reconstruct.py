@@ -10,7 +10,8 @@ def reconstruct(
     """Turn scores back into the original columns, or a .pcai archive into a picture."""
     from pcacli.api.commands.reconstruct import reconstruct_command
     from pcacli.api.job import Job
+    from pcacli.api.start import with_saved_fit
     from pcacli.cli.running import run
 
-    job = Job(reading, fitting, models, writing, running)
+    job = with_saved_fit(Job(reading, fitting, models, writing, running))
     run(reconstruct_command(job), inputs, job)

@@ -1,58 +1,81 @@
 """Run a command over its inputs, tell the user how it went, and set the exit code."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import typer
 
-from pcacli.api.commands.batch import Command, is_batch, outcomes
-from pcacli.api.job import Job, Summary
+from pcacli.api.commands.batch import Command, is_batch, outcomes, require_formats
+from pcacli.api.job import Item, Job
+from pcacli.api.start import started
+from pcacli.cli.ledger import Ledger
 from pcacli.cli.messages import ProgressBar, show, show_error, show_notes
-from pcacli.errors import Note, PcaError, counted
-from pcacli.system.outputs import writing
+from pcacli.errors import Note, PcaError
+from pcacli.system.pipes import ReaderGone
+
+_FAILED, _DID_NOT_PASS = 1, 3
 
 
 def run(command: Command, paths: Sequence[str], job: Job, has_header_line: bool = False) -> None:
-    quiet, batch = job.writing.quiet, is_batch(command, paths, job)
-    bar, notes = ProgressBar(quiet), Counter[Note]()
-    done = failed = gated = 0
+    require_formats(command, job)
+    bar = ProgressBar(job.writing.quiet)
     with ExitStack() as stack:
         stack.callback(bar.hide)
-        shared = stack.enter_context(writing(job.writing.output if batch and command.prints_text else None))
-        for outcome in stack.enter_context(closing(outcomes(command, paths, replace(job, progress=bar)))):
+        start = started(paths, command.reads, replace(job, progress=bar), command.side_outputs)
+        items, job, notes = stack.enter_context(start)
+        show_notes(notes, job.writing.quiet)
+        if is_batch(command, paths, job):
+            code = _run_each(command, items, job, bar, has_header_line)
+        else:
+            code = _run_once(command, items, job, bar)
+    raise typer.Exit(code)
+
+
+def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -> int:
+    try:
+        summary = command.run(items, job)
+    except ReaderGone:  # it has had what it wanted, and any model is whole
+        job.outputs.land()
+        return 0
+    bar.hide()
+    if not job.writing.quiet:
+        show(summary.facts)
+    show_notes(summary.notes, job.writing.quiet)
+    if summary.text:
+        job.outputs.draft("-").write(summary.text.encode(errors="replace"))
+    job.outputs.land()
+    return _DID_NOT_PASS if summary.gate_failed else 0
+
+
+def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar, has_header_line: bool) -> int:
+    ledger = Ledger()
+    shared = job.outputs.draft((command.prints_text and job.writing.output) or "-")
+    with shared.open() as stream, closing(outcomes(command, items, job)) as results:
+        for outcome in results:
             if isinstance(outcome, PcaError):
                 bar.hide()
                 show_error(outcome, one_line=True)
-                failed += 1
+                ledger.failed += 1
                 continue
-            if not batch or outcome.text or any(note.warning for note in outcome.notes):
+            if outcome.text or any(note.warning for note in outcome.notes):
                 bar.hide()
-            _show_summary(outcome, quiet, batch, notes)
-            text = outcome.text.partition("\n")[2] if has_header_line and done else outcome.text
-            shared.write(text.encode(errors="replace"))
-            shared.flush()
-            done, gated = done + 1, gated + outcome.gate_failed
-    if batch and not quiet:
+            show_notes(outcome.notes, quiet=True, file=outcome.file)
+            text = outcome.text.partition("\n")[2] if has_header_line and ledger.done else outcome.text
+            if text:
+                stream.write(text.encode(errors="replace"))
+                stream.flush()
+            ledger.add(outcome)
+    bar.hide()
+    if not ledger.failed:
+        job.outputs.land()
+    elif shared.temporary:
         show_notes(
-            (Note(f"{note.text} ({counted(count, 'file')})") for note, count in notes.most_common(8)), quiet
+            [Note(f"{shared.name} is not written, since it would lack some files", warning=True)], True
         )
-        show(
-            [
-                f"done: {counted(done, 'file')}"
-                + f", {failed:,} failed" * bool(failed)
-                + f", {gated:,} did not pass" * bool(gated)
-            ]
-        )
-    if failed or gated:
-        raise typer.Exit(1 if failed else 3)
-
-
-def _show_summary(summary: Summary, quiet: bool, batch: bool, held: Counter[Note]) -> None:
-    """In a batch, warnings name their file, and notes are counted to be shown once."""
-    if batch:
-        held.update(note for note in summary.notes if not note.warning)
-    elif not quiet:
-        show(summary.facts)
-    show_notes(summary.notes, quiet or batch, summary.file * batch)
+    if not job.writing.quiet:
+        show_notes(ledger.common_notes(), quiet=False)
+        show(ledger.lines())
+    if ledger.failed:
+        return _FAILED
+    return _DID_NOT_PASS if ledger.gated else 0

@@ -12,7 +12,7 @@ from pcacli.core.rows import Floats, Mapped, Rows, spans
 from pcacli.core.solve import solve
 from pcacli.settings import Fitting
 
-_MOST_ROUNDS = 200
+MOST_ROUNDS = 200
 _SETTLED = 1e-6
 
 
@@ -41,14 +41,14 @@ def imputed(model: Model, block: Floats) -> Floats:
     return block
 
 
-def settled(rows: Rows, model: Model, how: Fitting) -> Model:
-    """From a first model, impute and refit until the fit stops moving."""
-    for _ in range(_MOST_ROUNDS):
+def settled(rows: Rows, model: Model, how: Fitting) -> tuple[Model, bool]:
+    """From a first model, impute and refit until the fit stops moving. Also says whether it did stop."""
+    for _ in range(MOST_ROUNDS):
         filled = Mapped(rows, partial(imputed, model))
         before, model = model, solve(filled, measure(filled), how, Keep.asked(how))
         if model.k == before.k and _movement(before, model) < _SETTLED:
-            break
-    return model
+            return model, True
+    return model, False
 
 
 def _shrunken_axes(model: Model) -> Floats:

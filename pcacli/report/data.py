@@ -1,4 +1,4 @@
-"""An explanation for programs: JSON or CSV."""
+"""An explanation for programs: JSON, CSV or TSV."""
 
 import csv
 import io
@@ -64,5 +64,5 @@ def as_csv(explanation: Explanation, options: Explaining, with_file: bool) -> st
     if with_file:
         rows = [[explanation.file if at else "file", *row] for at, row in enumerate(rows)]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter="\t" if options.format == "tsv" else ",", lineterminator="\n").writerows(rows)
     return text.getvalue()

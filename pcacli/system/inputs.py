@@ -2,43 +2,41 @@
 
 import io
 import os
-import re
 import stat
-import sys
-import tempfile
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any
-from weakref import finalize
+from contextlib import ExitStack, contextmanager
+from typing import IO
 
-from pcacli.errors import blaming, decoding
-from pcacli.system.spool import using_temporary_space
+from pcacli.errors import PcaError, blaming, decoding
+from pcacli.system.compression import compression_of, unpacking
+from pcacli.system.memory import require_memory, require_proportion
+from pcacli.system.pipes import RecordedPipe
 
-_COMPRESSION = re.compile(rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d[1\x17])|(?P<xz>\xfd7zXZ)|(?P<zst>\(\xb5/\xfd)")
 _START_BYTES = 1024
 
 
 class Input:
     """A named source of bytes. `start` is its first kilobyte, decompressed."""
 
-    def __init__(self, path: str, content: bytes | None = None) -> None:
-        """With `content`, the path is only a name for it."""
+    def __init__(self, path: str, content: bytes | None = None, folder: str = "") -> None:
+        """With `content`, the path is only a name for it. A relative path starts from `folder`."""
         self.name = "standard input" if path == "-" else path
-        self.path = os.path.abspath(path)
-        self.size = 0  # unknown for a pipe
-        self._pipe: _Pipe | None = None
+        self.path = os.path.join(folder, path)
+        self.size = 0  # as stored; for a pipe, unknown until it has been read whole
+        self._pipe: RecordedPipe | None = None
         self._compression: str | None = None
         self._content = content
+        self._version: tuple[int, int] | None = None
         if content is not None:
             self.size = len(content)
-        elif path != "-" and stat.S_ISREG((status := os.stat(path)).st_mode):
+        elif path != "-" and stat.S_ISREG((status := os.stat(self.path)).st_mode):
             self.size = status.st_size
         else:
-            self._pipe = _Pipe(sys.stdin.fileno() if path == "-" else path)
-        self.start = self._read(_START_BYTES)
-        if content is None and (compression := _COMPRESSION.match(self.start)):
-            self._compression = compression.lastgroup
-            self.start = self._read(_START_BYTES)
+            self._pipe = RecordedPipe(0 if path == "-" else self.path)
+        self.start = self._read_start()
+        if content is None and (compression := compression_of(self.start)):
+            self._compression = compression
+            self.start = self._read_start()
 
     @property
     def is_pipe(self) -> bool:
@@ -50,69 +48,64 @@ class Input:
 
     def pieces(self, size: int, start: int = 0, last_time: bool = False) -> Generator[bytes, None, None]:
         """The content from `start`. A pipe is recorded for the next reader, unless this is the last."""
-        with self._open(last_time) as stream:
+        with self._stored(last_time) as stored, self._unpacked(stored) as stream:
             if self.is_plain_file:
                 stream.seek(start)
             else:
                 stream.read(start)
             while piece := stream.read(size):
+                self._require_unchanged(stored)
                 yield piece
 
-    def seekable(self) -> IO[bytes]:
-        return open(self.path, "rb") if self.is_plain_file else io.BytesIO(self._read(-1))
-
-    def _read(self, size: int) -> bytes:
-        with self._open(last_time=False) as stream:
-            return stream.read(size)
-
     @contextmanager
-    def _open(self, last_time: bool) -> Iterator[IO[bytes]]:
-        with ExitStack() as stack:
-            if self._content is not None:
-                stream: IO[bytes] = io.BytesIO(self._content)
-            elif self._pipe:
-                stream = stack.enter_context(self._pipe.reader(last_time))
-            else:
-                stream = stack.enter_context(open(self.path, "rb"))
-            if self._compression:
-                from xopen import xopen
-
-                stack.enter_context(blaming(self.name))
-                stack.enter_context(decoding("the compressed data", "the file is cut short or damaged"))
-                stream = stack.enter_context(xopen(stream, "rb", threads=0, format=self._compression))
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """What is not a plain file is read into memory for this, once."""
+        if self._content is None and not self.is_plain_file:
+            self._content = self._whole()
+            self._compression = None
+        with self._stored(last_time=False) as stream:
             yield stream
 
+    def _read_start(self) -> bytes:
+        with self._stored(last_time=False) as stored, self._unpacked(stored) as stream:
+            return stream.read(_START_BYTES)
 
-class _Pipe:
-    """A stream that cannot seek, with a record of what has been read from it."""
+    def _whole(self) -> bytes:
+        content = io.BytesIO()
+        with blaming(self.name):
+            for piece in self.pieces(1 << 22):
+                content.write(piece)
+                self.size = self._pipe.record.tell() if self._pipe else self.size
+                require_proportion(content.tell(), self.size)
+                require_memory(content.tell(), "reading it whole", "give it as a plain file")
+        return content.getvalue()
 
-    def __init__(self, source: int | str) -> None:
-        self.stream = io.FileIO(source, closefd=isinstance(source, str))
-        self.record = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the pipe
-        finalize(self, self.stream.close)
-        finalize(self, self.record.close)
-        with suppress(ImportError, AttributeError, OSError):
-            import fcntl
+    @contextmanager
+    def _stored(self, last_time: bool) -> Iterator[IO[bytes]]:
+        if self._content is not None:
+            yield io.BytesIO(self._content)
+            return
+        with self._pipe.reader(last_time) if self._pipe else open(self.path, "rb") as stream:
+            self._require_unchanged(stream)
+            yield stream
+            self._require_unchanged(stream)
 
-            fcntl.fcntl(self.stream, fcntl.F_SETPIPE_SZ, 1 << 20)  # the writer need not wait for each 64 kB
+    @contextmanager
+    def _unpacked(self, stream: IO[bytes]) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            if self._compression:
+                stack.enter_context(blaming(self.name))
+                stack.enter_context(decoding("the compressed data", "the file is cut short or damaged"))
+                stream = stack.enter_context(unpacking(stream, self._compression))
+            yield stream
 
-    def reader(self, last_time: bool) -> IO[bytes]:
-        return io.BufferedReader(_Replay(self, recording=not last_time))
-
-
-class _Replay(io.RawIOBase):
-    def __init__(self, pipe: _Pipe, recording: bool) -> None:
-        self._pipe, self._recording = pipe, recording
-        pipe.record.seek(0)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if count := self._pipe.record.readinto(buffer):
-            return count
-        count = self._pipe.stream.readinto(buffer) or 0
-        if self._recording:
-            with using_temporary_space():
-                self._pipe.record.write(memoryview(buffer)[:count])
-        return count
+    def _require_unchanged(self, stream: IO[bytes]) -> None:
+        """A file that shrinks, grows or is rewritten meanwhile would give part of a table, or a mixture."""
+        if self._content is not None:
+            return
+        status = os.fstat(stream.fileno())
+        version = status.st_size, status.st_mtime_ns
+        self._version = self._version or version
+        if stat.S_ISREG(status.st_mode) and version != self._version:
+            hint = "run again when nothing writes to it, or on a copy"
+            raise PcaError("the file changed while it was being read", hint, file=self.name)

@@ -1,27 +1,24 @@
 """Refuse work that cannot fit, before the kernel kills it."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-
 from pcacli.errors import PcaError
+from pcacli.system import quotas
 
-_ALWAYS_FITS = 256 << 20
+_AT_REST = 100 << 20  # Python and the libraries
+_ALWAYS_UNPACKED = 128 << 20
+_MOST_GROWTH = 500
 
 
 def require_memory(size: int, what: str, hint: str) -> None:
-    if size > _ALWAYS_FITS and size > (limit := _memory_limit()):
-        raise PcaError(f"{what} needs {size / 1e9:.1f} GB of memory, and there are {limit / 1e9:.1f}", hint)
+    free = max(quotas.memory() - _AT_REST, _AT_REST)
+    if size > free:
+        raise PcaError(f"{what} needs {size / 1e9:.1f} GB of memory, and there are {free / 1e9:.1f}", hint)
 
 
-def _memory_limit() -> float:
-    """The least of the machine's memory, the process's limit and the container's."""
-    limits = [float("inf")]
-    with suppress(ImportError):
-        import resource
-
-        limits += [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-        limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
-    with suppress(OSError, ValueError):
-        limits += [int(Path("/sys/fs/cgroup/memory.max").read_text())]
-    return min(limit for limit in limits if limit > 0)
+def require_proportion(unpacked: int, stored: int) -> None:
+    """Refuse a small file that would fill the memory. Real data packs far less well."""
+    if unpacked > max(_ALWAYS_UNPACKED, _MOST_GROWTH * stored):
+        raise PcaError(
+            f"its {stored:,} bytes would unpack to over {unpacked / 1e6:,.0f} MB, "
+            f"past the limit of {_MOST_GROWTH} times a file's size",
+            "if the file is whole and that is right, save it without compression",
+        )

@@ -1,89 +1,101 @@
-"""Write a file whole or not at all, and never over an input."""
+"""A run's outputs land together once it has succeeded, or not at all."""
 
 import os
-import re
-import stat
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import IO
+from contextlib import ExitStack, suppress
+from typing import Self
 
-from pcacli.errors import PcaError, UsageError
+from pcacli.system.drafts import Draft, hidden_beside, writing_to
+from pcacli.system.protection import Protection
+from pcacli.system.signatures import sign
 
-_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")
-_unfinished: set[str] = set()
+_unfinished: set[str] = set()  # the hidden files of all this process's runs
 
 
-@contextmanager
-def writing(path: str | None) -> Iterator[IO[bytes]]:
-    """Open `path`, or standard output. A regular file appears only once the block ends well."""
-    try:
-        if path is None or path == "-":
-            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-                yield stream
-        elif _is_stream(path):
-            with open(path, "ab") as stream:
-                yield stream
-        else:
-            with _replacing(os.path.realpath(path) if os.path.islink(path) else path) as stream:
-                yield stream
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        if error.filename and not str(error.filename).endswith((".part", path or "-")):
-            raise  # about some other file
-        name = "standard output" if path in (None, "-") else path
-        raise PcaError(f"cannot write: {error.strerror or error}", file=name) from error
+class Outputs:
+    """Every file is written through this. Leaving the `with` block discards what has not landed."""
 
+    def __init__(self, protection: Protection | None = None, source: str = "-", folder: str = "") -> None:
+        """`source` is the input that they are made from. Relative paths start from `folder`."""
+        self.protection = protection or Protection()
+        self._source = None if source == "-" else os.path.realpath(os.path.join(folder, source))
+        self._folder = folder
+        self._files: list[tuple[Draft, str]] = []
+        self._new_folders: list[str] = []
 
-@contextmanager
-def _replacing(path: str) -> Iterator[IO[bytes]]:
-    folder, name = os.path.split(path)
-    temporary = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.part")
-    _unfinished.add(temporary)
-    try:
-        with open(temporary, "xb") as stream:
-            if os.path.exists(path):
-                open(path, "r+b").close()  # a rename would get round the file's write protection
-                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-            yield stream
-        os.replace(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise
-    finally:
-        _unfinished.discard(temporary)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.discard()
+
+    def draft(self, path: str) -> Draft:
+        """Take a place for an output, which may be written later, or elsewhere. "-" is standard output."""
+        self.protection.claim(path if path == "-" else os.path.join(self._folder, path))
+        draft = Draft.create(path, self._folder)
+        if draft.temporary:
+            _unfinished.add(draft.temporary)
+            self._files.append((draft, draft.temporary))
+            draft.begin()
+        return draft
+
+    def make_folder(self, path: str) -> None:
+        """With its parents. They go again unless the outputs land."""
+        if path and not os.path.isdir(path):
+            self.make_folder(os.path.dirname(path))
+            if not os.path.isdir(path):  # a name that ends in / or .. is there by now
+                os.mkdir(path)
+                self._new_folders.append(path)
+
+    def land(self) -> None:
+        for draft, temporary in self._files:
+            with writing_to(draft.name):
+                _flush(temporary)
+            if source := self.protection.folder_of(draft.path) or self._source:
+                sign(temporary, draft.path, source)
+        with ExitStack() as tidying, ExitStack() as undoing:
+            for draft, temporary in self._files:
+                if len(self._files) > 1:
+                    _prepare_to_undo(draft.path, undoing, tidying)
+                with writing_to(draft.name):
+                    os.replace(temporary, draft.path)
+            undoing.pop_all()
+        _unfinished.difference_update(temporary for _, temporary in self._files)
+        self._files.clear()
+        self._new_folders.clear()
+
+    def discard(self) -> None:
+        while self._files:
+            _remove(self._files.pop()[1])
+        while self._new_folders:
+            with suppress(OSError):
+                os.rmdir(self._new_folders.pop())
 
 
 def discard_unfinished() -> None:
     """For a process about to end without unwinding."""
     for temporary in list(_unfinished):
-        with suppress(OSError):
-            os.unlink(temporary)
+        _remove(temporary)
 
 
-def is_standard_output(path: str) -> bool:
-    return path in ("-", "/dev/stdout", "/dev/fd/1")
+def _flush(path: str) -> None:
+    """Without this, a power cut soon after the rename can leave an empty file in place of both versions."""
+    with open(path, "r+b", buffering=0) as file:
+        os.fsync(file.fileno())
 
 
-def _is_stream(path: str) -> bool:
-    return bool(_DESCRIPTOR.fullmatch(path)) or (os.path.exists(path) and not os.path.isfile(path))
+def _prepare_to_undo(path: str, undoing: ExitStack, tidying: ExitStack) -> None:
+    """Should a later rename fail, or a signal come first, the path goes back to what it was."""
+    if not os.path.exists(path):
+        undoing.callback(_remove, path)
+        return
+    earlier = hidden_beside(path)
+    tidying.callback(_remove, earlier)
+    with suppress(OSError):  # a file system with no hard links cannot undo
+        os.link(path, earlier)
+        undoing.callback(os.replace, earlier, path)
 
 
-def protect(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    """Refuse outputs that would replace an input, or each other."""
-    taken = {_identity(path): "an input" for path in inputs if path}
-    for path in outputs:
-        if path and path != "-" and not _is_stream(path):
-            if (identity := _identity(path)) in taken:
-                raise UsageError(f"this is also {taken[identity]}", "choose another name", file=path)
-            taken[identity] = "another output"
-
-
-def _identity(path: str) -> object:
-    try:
-        status = os.stat(0 if path == "-" else path)
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
+    _unfinished.discard(path)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from weakref import finalize
 
 from pcacli.errors import PcaError
+from pcacli.system import quotas
 
 Value = TypeVar("Value")
 
@@ -29,7 +30,8 @@ class Spool:
     """Space is given back as the getters are dropped, so a last pass makes room for its own output."""
 
     def __init__(self, budget: int) -> None:
-        self._budget, self._written = budget, 0
+        self._budget = min(budget, quotas.memory() / 4)
+        self._written = 0
         self._lock = Lock()
         self._segment: _Segment | None = None
 

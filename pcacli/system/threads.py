@@ -1,35 +1,37 @@
 """Run work on all cores and take the results in order, so that they never depend on timing."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from pcacli.system import quotas
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 8  # past this, threads wait for the one reader and only add memory
+_THREAD_BYTES = 128 << 20  # a thread's blocks, with room for the rest
 _alone = False
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class Task(Protocol):
+    def result(self) -> Any: ...
 
 
 class Workers(NamedTuple):
     """Threads, processes or a cluster."""
 
-    executor: Executor
+    submit: Callable[[Any, Any], Task]  # takes a function and its argument
     ahead: int  # how many items may be under way, and so in memory
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        pending: deque[Future[Result]] = deque()
+        pending: deque[Task] = deque()
         for item in items:
-            pending.append(self.executor.submit(work, item))
+            pending.append(self.submit(work, item))
             if len(pending) >= self.ahead:
                 yield pending.popleft().result()
         while pending:
@@ -45,9 +47,9 @@ def threaded(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
     if _alone or not several:
         yield from map(work, everything)
         return
-    count = min(cores(), _MOST_THREADS)
+    count = min(quotas.workers(_THREAD_BYTES), _MOST_THREADS)
     with single_blas_thread(), ThreadPoolExecutor(count) as executor:
-        yield from Workers(executor, ahead=count + 2).map(work, everything)
+        yield from Workers(executor.submit, ahead=count + 2).map(work, everything)
 
 
 def single_blas_thread() -> AbstractContextManager[Any]:

@@ -43,8 +43,23 @@ EMPTY = strings([""])[0]
 
 def as_text(array: pa.Array) -> pa.Array:
     """Any column as it would be written in a CSV file."""
+    if getattr(array.type, "extension_name", "").startswith("pandas."):  # periods and intervals
+        return pa.array(array.to_pandas().astype("string").to_numpy(object, na_value=""), pa.string())
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary.cast(_without_view(array.type.value_type)).take(array.indices)
     try:
         text = array.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
         text = strings(["" if value is None else str(value) for value in array.to_pylist()])
     return text.fill_null(EMPTY) if text.null_count else text
+
+
+def as_type(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    if array.type == kind:
+        return array
+    return as_text(array) if kind == pa.string() else array.cast(kind)
+
+
+def _without_view(kind: pa.DataType) -> pa.DataType:
+    """Polars' own type of text, which Arrow cannot yet take from."""
+    return pa.string() if kind == pa.string_view() else kind

@@ -13,6 +13,7 @@ from pcacli.tables import arrow
 
 Bytes = NDArray[np.uint8]
 QUOTE, SPACE = b'" '
+_USUAL_PADDING = 32  # past this many spaces, a search is quicker than stepping
 
 
 def find_all(data: Bytes, byte: int) -> Indices:
@@ -22,6 +23,21 @@ def find_all(data: Bytes, byte: int) -> Indices:
     words = np.flatnonzero(found.view(np.uint64).ravel() != 0)
     within = np.flatnonzero(found.take(words, axis=0))
     return words.take(within >> 3) << 3 | within & 7
+
+
+def past_spaces(data: Bytes, positions: NDArray[Any], step: int) -> NDArray[Any]:
+    """From each position, the first that holds no space, going forward (1) or back (-1, as far as -1)."""
+    positions = positions.copy()
+    padded = np.flatnonzero(data.take(positions, mode="clip") == SPACE)
+    for _ in range(_USUAL_PADDING):
+        if not len(padded := padded[positions[padded] >= 0]):
+            return positions
+        positions[padded] += step
+        padded = padded[data.take(positions[padded], mode="clip") == SPACE]
+    others = np.concatenate([[-1], np.flatnonzero(data != SPACE), [len(data)]])
+    after = others.searchsorted(positions[padded], side="right")
+    positions[padded] = others[np.minimum(after - (step < 0), len(others) - 1)]
+    return positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +84,8 @@ class Cells:
     def trimmed(self) -> "Cells":
         """Without the spaces around each."""
         bounds = self.bounds.reshape(-1, 2).copy()
-        for side, step, look in ((0, 1, 0), (1, -1, -1)):
-            padded = np.flatnonzero(self.data.take(bounds[:, side] + look) == SPACE)
-            while len(padded := padded[bounds[padded, 0] < bounds[padded, 1]]):
-                bounds[padded, side] += step
-                padded = padded[self.data[bounds[padded, side] + look] == SPACE]
+        bounds[:, 0] = np.minimum(past_spaces(self.data, bounds[:, 0], 1), bounds[:, 1])
+        bounds[:, 1] = np.maximum(past_spaces(self.data, bounds[:, 1] - 1, -1) + 1, bounds[:, 0])
         return Cells(self.data, bounds.reshape(self.bounds.shape))
 
     def interleaved(self, wanted: Mask | None = None) -> pa.Array:

@@ -8,31 +8,57 @@ import pyarrow as pa
 
 from pcacli.errors import Note
 from pcacli.settings import Reading
-from pcacli.tables.memory import MemorySource, profile_with
-from pcacli.tables.names import beside_labels, unique
+from pcacli.tables.memory import MemorySource, text_counts
+from pcacli.tables.names import ROW, beside_labels, repeated_among, unique
+from pcacli.tables.profile import Profile
 from pcacli.tables.roles import Roles
 from pcacli.tables.writers.format import Output
 
 
 def frame_source(frame: pd.DataFrame, reading: Reading) -> MemorySource:
+    """The index is no column, but under `transpose` it may name the variables."""
     notes: list[Note] = []
-    names = unique([str(name).strip() for name in frame.columns], notes)
-    numeric = [getattr(dtype, "kind", "O") in "iuf" for dtype in frame.dtypes]
-    others = {
-        at: pa.array(frame.iloc[:, at].astype("string").to_numpy(object, na_value=""), pa.string())
-        for at, is_numeric in enumerate(numeric)
-        if not is_numeric
-    }
+    given = [str(name).strip() for name in frame.columns]
+    is_number = [getattr(dtype, "kind", "O") in "iuf" for dtype in frame.dtypes]
+    is_label = [isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype) for dtype in frame.dtypes]
+    matrix = (frame if all(is_number) else frame.loc[:, is_number]).to_numpy(float)
+    others = {at: _texts(frame.iloc[:, at]) for at in range(len(given)) if not is_number[at]}
+    if reading.transpose and (index := _naming_index(frame.index)) is not None:
+        # Numbers that only count the rows come after any column of names.
+        is_count = frame.index.name is None and frame.index.dtype.kind in "iu"
+        place = len(given) if is_count else 0
+        given.insert(place, str(frame.index.name or ROW))
+        is_label.insert(place, True)
+        others = {at + (at >= place): texts for at, texts in others.items()} | {place: _texts(index)}
+
+    names = unique(given, notes)
+    profile = Profile.of_numbers(len(names))
+    for at, texts in others.items():
+        profile.counts[:, at] = text_counts(texts, reading.na)
     return MemorySource(
         name="DataFrame",
         form="in memory",
         names=names,
-        profile=profile_with(len(names), others, reading.na),
+        repeated=repeated_among(given, names),
+        row_names=tuple(name for name, marked in zip(names, is_label, strict=True) if marked),
+        profile=profile,
         notes=notes,
-        matrix=(frame.loc[:, numeric] if others else frame).to_numpy(float),
+        matrix=matrix,
         others=others,
         reading=reading,
     )
+
+
+def _naming_index(index: pd.Index) -> pd.Index | None:
+    """None for the plain 0, 1, 2, ... Those rows are x1, x2, x3, ..., and stay so when they are shuffled."""
+    plain = pd.RangeIndex(len(index))
+    if index.name is not None or index.dtype.kind not in "iu" or not index.sort_values().equals(plain):
+        return index.to_flat_index()
+    return None if index.equals(plain) else "x" + (index + 1).astype(str)
+
+
+def _texts(column: pd.Series | pd.Index) -> pa.Array:
+    return pa.array(column.astype("string").to_numpy(object, na_value=""), pa.string())
 
 
 def to_frame(
@@ -52,4 +78,8 @@ def to_frame(
 
 def _series(parts: Sequence[pa.Array]) -> pd.Series:
     column = pa.chunked_array(parts)
-    return column.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get if column.null_count else None)
+    if not column.null_count:
+        return column.to_pandas()
+    # With a gap, pandas would make floats of long ids, and objects of booleans.
+    nullable = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return column.to_pandas(types_mapper=nullable.get)

@@ -25,14 +25,18 @@ class Kind(IntEnum):
     NEARLY = 2  # meant as a number, but not one: <0.1, inf
     WHOLE = 3
     CODE = 4  # 00501
-    POINT = 5  # 3.5 and 1,234,567: numbers only where the decimal mark is a point
-    COMMA = 6
-    MAYBE_POINT = 7  # 1.265: either a decimal point or a thousands separator
-    MAYBE_COMMA = 8
+    POINT = 5  # 3.5: a number only where the decimal mark is a point
+    GROUPED_POINT = 6  # 1,234.5 and 1,234,567: likewise
+    COMMA = 7
+    GROUPED_COMMA = 8
+    MAYBE_POINT = 9  # 1.265: either a decimal point or a thousands separator
+    MAYBE_COMMA = 10
 
 
 Kinds = NDArray[np.uint8]
-_MISSING_MARKS = frozenset(["", "na", "n/a", "nan", "null", "none", "?", ".", "..", "-", "#n/a"])
+NEEDS_MARK = {".": (Kind.POINT, Kind.GROUPED_POINT), ",": (Kind.COMMA, Kind.GROUPED_COMMA)}
+_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
+_MISSING_MARKS = frozenset(["", "na", "n/a", "nan", "null", "none", "?", ".", "..", "-", *_SHEET_ERRORS])
 _LONGEST_NUMBER = 400
 _CURRENCY = r"(?:(?:[A-Z]{1,2}(?=\$))?[$¢-¥₠-₿]\s*)"
 
@@ -95,12 +99,14 @@ def kind_of(shape: str) -> Kind:
     point, comma = _WITH_POINT.fullmatch(shape), _WITH_COMMA.fullmatch(shape)
     if point and comma:
         if "," in shape and ("$" in shape or "£" in shape):
-            return Kind.POINT  # prices in these are not written with a decimal comma and three places
+            return Kind.GROUPED_POINT  # prices in these are not written with a decimal comma and three places
         if "." in shape or "," in shape:
             return Kind.MAYBE_POINT if "." in shape else Kind.MAYBE_COMMA
         return Kind.CODE if shape.startswith("09") and shape.isdigit() else Kind.WHOLE
-    if point or comma:
-        return Kind.POINT if point else Kind.COMMA
+    if point:
+        return Kind.GROUPED_POINT if "," in shape else Kind.POINT
+    if comma:
+        return Kind.GROUPED_COMMA if "." in shape else Kind.COMMA
     wide_digits = not shape.isascii() and _NEARLY.fullmatch(unicodedata.normalize("NFKC", shape))
     is_bound = _NEARLY.fullmatch(shape) and not shape[0].isdigit()
     return Kind.NEARLY if wide_digits or is_bound or re.fullmatch(r"[\d.,]*\d-", shape) else Kind.WORD

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from pcacli.errors import Note, PcaError, listing
@@ -20,6 +21,10 @@ def label_names(names: Sequence[str]) -> list[str]:
 
 def numbered(count: int) -> tuple[str, ...]:
     return tuple([f"x{number}" for number in range(1, count + 1)])
+
+
+def is_numbered(name: str) -> bool:
+    return name[:1] == "x" and name[1:].isdigit()
 
 
 def unique(names: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
@@ -45,6 +50,14 @@ def unique(names: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
     return tuple(result)
 
 
+def repeated_among(given: Sequence[str], names: Sequence[str]) -> frozenset[str]:
+    """Those of the `unique` names that only their order tells apart."""
+    if tuple(given) == tuple(names):
+        return frozenset()
+    uses = Counter(given)
+    return frozenset(name for own, name in zip(given, names, strict=True) if own and uses[own] > 1)
+
+
 def beside_labels(labels: Sequence[str], results: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
     """The names of an output's columns. On a clash, the label gives way."""
     return (*unique([*results, *labels], notes)[len(results) :], *results)
@@ -56,7 +69,9 @@ def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     found = [exact.get(name) for name in wanted]
     if None in found:
         spare = sorted(set(range(len(names))).difference(found))
-        loose = {_folded(names[index]): index for index in spare}
+        folded = {index: _folded(names[index]) for index in spare}
+        uses = Counter(folded.values())
+        loose = {name: index for index, name in folded.items() if uses[name] == 1}
         found = [
             loose.pop(_folded(n), None) if at is None else at for n, at in zip(wanted, found, strict=True)
         ]
@@ -94,3 +109,10 @@ def _composed(name: str) -> str:
 
 def _folded(name: str) -> str:
     return _composed(name).casefold()
+
+
+def without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:
+    if names is unwanted:
+        return ()
+    known = set(unwanted)
+    return tuple(name for name in names if name not in known)

@@ -12,7 +12,7 @@ from pcacli.core.rows import Floats, Mask
 from pcacli.errors import PcaError
 from pcacli.tables import arrow
 from pcacli.tables.cells import Cells
-from pcacli.tables.kinds import Kind, classify, is_digit
+from pcacli.tables.kinds import NEEDS_MARK, Kind, classify, is_digit
 
 _TIDYING = (("[(−]", "-"), (r"[A-Z]*\$|[^0-9.eE+-]+", ""))
 
@@ -53,7 +53,7 @@ class Notation:
         """The error for one cell that `parse` found fault with."""
         text, kind = cell.texts()[0], classify(cell).item()
         shown = f"'{text[:60]}{'...' * (len(text) > 60)}'"
-        if kind == self._conflicting_kind:
+        if kind in self._conflicting_kinds:
             message = f"{shown} does not fit this file's decimal mark, '{self.decimal}'"
             hint = f"correct the cell, set the mark with --decimal, or carry it with --label '{column}'"
         else:
@@ -67,11 +67,13 @@ class Notation:
         for mark in self.na:
             with suppress(ValueError):
                 values.append(float(mark.replace(",", "." if self.decimal == "," else "")))
-        return values
+        # A file of float32 holds -999.9 as its nearest neighbour. Short whole numbers are exact there.
+        rounded = [value for value in values if not value.is_integer() or abs(value) > 1e15]
+        return values + [float(np.float32(value)) for value in rounded if 1e-37 < abs(value) < 3.4028236e38]
 
     @property
-    def _conflicting_kind(self) -> Kind:
-        return Kind.COMMA if self.decimal == "." else Kind.POINT
+    def _conflicting_kinds(self) -> tuple[Kind, ...]:
+        return NEEDS_MARK["," if self.decimal == "." else "."]
 
     def _with_points(self, cells: Cells) -> Cells:
         if self.decimal == ".":
@@ -92,7 +94,7 @@ class Notation:
         filled = np.flatnonzero(cells.starts < cells.ends)
         cells = Cells.of(cells[filled].strings())
         kinds = classify(cells, self.na)
-        numbers = (kinds > Kind.NEARLY) & (kinds != self._conflicting_kind)
+        numbers = (kinds > Kind.NEARLY) & ~np.isin(kinds, self._conflicting_kinds)
         faults[filled] = ~numbers & (kinds != Kind.MISSING)
         if numbers.any():
             texts = self._with_points(cells[numbers]).strings()

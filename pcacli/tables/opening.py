@@ -1,11 +1,8 @@
 """Open a table. Its content, not its name, gives the format."""
 
-import numpy as np
-
-from pcacli.errors import blaming, decoding
+from pcacli.errors import blaming
 from pcacli.settings import Reading
 from pcacli.system.inputs import Input
-from pcacli.tables.memory import array_source
 from pcacli.tables.source import Source
 from pcacli.tables.text.opening import Hints, open_text
 
@@ -27,9 +24,7 @@ def open_table(input: Input, reading: Reading, hints: Hints) -> Source:
 
             return open_workbook(input, reading, hints)
         if input.start.startswith(_NPY):
-            with decoding("the .npy file"):
-                matrix = (
-                    np.load(input.path, mmap_mode="r") if input.is_plain_file else np.load(input.seekable())
-                )
-            return array_source(input.name, ".npy", np.asarray(matrix), reading)
+            from pcacli.tables.npy import open_npy
+
+            return open_npy(input, reading)
         return open_text(input, reading, hints)

@@ -1,6 +1,5 @@
 """How many cells of each kind each column has, and what follows from that."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.core.rows import Indices, Mask
-from pcacli.errors import PcaError
-from pcacli.tables.kinds import Kind, Kinds
+from pcacli.tables.kinds import NEEDS_MARK, Kind, Kinds
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +45,8 @@ class Profile:
 
     def shown_decimal(self, columns: Indices | Mask) -> str | None:
         """The decimal mark, if a cell in these columns can be read only one way."""
-        points, commas = self.counts[Kind.POINT, columns].sum(), self.counts[Kind.COMMA, columns].sum()
+        points, commas = (sum(self.counts[kind, columns].sum() for kind in NEEDS_MARK[mark]) for mark in ".,")
         return None if not points + commas else "." if points >= commas else ","
 
-    def likely_decimal(self, columns: Indices, names: Sequence[str]) -> str:
-        """Where no cell decides: the mark that the cells show, unless it may well separate thousands."""
-        counts = self.counts[:, columns]
-        points, commas = counts[Kind.MAYBE_POINT] > 0, counts[Kind.MAYBE_COMMA] > 0
-        doubtful = points if points.any() and commas.any() else (points | commas) & (counts[Kind.WHOLE] > 0)
-        if doubtful.any():
-            example = "1.265" if points[doubtful.argmax()] else "1,265"
-            raise PcaError(
-                f"cannot tell whether numbers like {example} are a little over one or over a thousand",
-                "name the decimal mark with --decimal . or --decimal ,",
-                column=names[columns[doubtful.argmax()]],
-            )
-        return "," if commas.any() else "."
+    def has_marks(self, columns: Indices) -> bool:
+        return bool(self.counts[Kind.POINT :, columns].any())

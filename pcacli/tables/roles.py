@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.errors import PcaError, UsageError, counted, listing
+from pcacli.core.rows import Indices
+from pcacli.errors import Note, PcaError, UsageError, counted, listing
 from pcacli.settings import Reading
-from pcacli.tables.names import label_names, picked, positions
+from pcacli.tables.names import is_numbered, label_names, picked, positions
 from pcacli.tables.source import Selection, Source
 
 
@@ -56,6 +57,41 @@ def match_roles(
         raise UsageError(f"the model analyses {listing(clash)}", "leave them out of --label and --exclude")
     unwanted = {names[index] for index in positions(ignored, names) if index is not None} - carried
     return _roles(source, wanted, numbers, set(names) - needed - excluded - unwanted)
+
+
+def require_same_width(source: Source, wanted: Sequence[str], known: Sequence[str]) -> None:
+    """With no names to go by, one column more or less would shift the rest. `known` are all the model's."""
+    if source.has_own_names:
+        return
+    own = [name for name in source.names if name not in source.row_names]
+    theirs = [name for name in known if name not in source.row_names]
+    is_filled = (source.profile.numbers + source.profile.words)[-len(own) :] > 0
+    while len(own) > len(theirs) and not is_filled[len(own) - 1]:
+        own.pop()  # left by a trailing separator
+    had_header = not all(map(is_numbered, theirs))
+    expected = wanted if had_header else theirs
+    if len(own) != len(expected):
+        widths = f"{counted(len(own), 'column')} with no names here"
+        raise PcaError(
+            f"{widths}, but the model has {len(expected):,}: {listing(expected)}",
+            "give it the same columns as the model was fitted on, in the same order",
+        )
+
+
+def repeats_by_order(source: Source, found: Indices, known: Sequence[str], reference: str) -> list[Note]:
+    """Columns of one name can only be matched in order. That is believed if the rest are in order too."""
+    if not source.repeated:
+        return []
+    repeated = [source.names[at] for at in found if source.names[at] in source.repeated]
+    if not repeated:
+        return []
+    if (np.diff(found) < 0).any() or not source.repeated <= set(known):
+        raise PcaError(
+            f"a name is repeated, so these cannot be matched to those of {reference}: {listing(repeated)}",
+            f"give them names of their own, or keep the variables and their order as in {reference}",
+        )
+    text = f"a name is repeated, so these are matched to those of {reference} by their order"
+    return [Note(f"{text}: {listing(repeated)}", warning=True)]
 
 
 def _roles(source: Source, names: Sequence[str], numbers: Sequence[int], carried: set[str]) -> Roles:

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from pcacli.core.rows import Floats, Indices
 from pcacli.errors import Note
+from pcacli.settings import Reading
+from pcacli.tables.decimal import Convention, borrowed_mark, likely_mark, own_mark
+from pcacli.tables.numbers import Notation
 from pcacli.tables.profile import Profile
 
 
@@ -38,28 +41,50 @@ class Source(ABC):
     form: str  # how it is read, in a few words
     names: tuple[str, ...]
     profile: Profile
+    reading: Reading = field(default_factory=Reading)
     row_names: tuple[str, ...] = ()  # columns that the format itself marks as labels
+    has_own_names: bool = True  # or else x1, x2, ... by position
+    repeated: frozenset[str] = frozenset()  # names that only their order tells apart
+    positional: tuple[str, ...] = ()  # labels that only number the rows, so that other shards may lack them
     notes: list[Note] = field(default_factory=list)
-    usual_decimal: str | None = None  # the mark for when no cell decides
+    usual: Convention | None = None  # of the other shards, or of the model
+    between_commas: bool = True  # whether its text is taken as in a comma-separated file
     names_tell_roles: bool = True  # a gene called ID or TARGET is no label
     in_memory: bool = False
+    is_raw: bool = False  # its numbers cost no more to read again than to keep
     once_only: bool = False
 
     @abstractmethod
     def pieces(self, selection: Selection) -> Iterator[Piece]:
         """The blocks, in order, ready to be read."""
 
-    def parts(self) -> Sequence["Source"]:
+    def parts(self, selection: Selection) -> Sequence["Source"]:
         """Runs of rows that another machine can read for itself."""
         return [self]
 
-    def decimal_to_remember(self, selection: Selection) -> str | None:
-        """The mark that a model should assume in new data where no cell decides."""
-        return None
+    def label_type(self, column: int) -> pa.DataType:
+        return pa.string()
+
+    def convention(self, columns: Indices) -> Convention | None:
+        """How the numbers in these columns are written; None where nothing shows it."""
+        profile = self.profile
+        mark = self.reading.decimal or own_mark(profile, columns, self.between_commas)
+        if mark is None and self.usual:
+            mark = borrowed_mark(self.usual, profile, columns, self.names, self.between_commas)
+        if mark is None and profile.has_marks(columns):
+            mark = "." if self.between_commas else likely_mark(profile, columns, self.names)
+        return None if mark is None else Convention.of(mark, profile, columns, self.names)
+
+    def notation(self, columns: Indices) -> Notation:
+        convention = self.convention(columns)
+        return Notation((convention and convention.mark) or ".", self.reading.na)
 
     def notes_for(self, selection: Selection) -> list[Note]:
         """What was decided in order to read these columns."""
-        return self.notes
+        notes = list(self.notes)
+        if self.notation(selection.numbers).decimal == "," and self.profile.has_marks(selection.numbers):
+            notes.append(Note("the decimal mark is a comma"))
+        return notes
 
 
 def columns_at(matrix: NDArray[Any], positions: Indices) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from pcacli.system.memory import require_memory
 from pcacli.system.threads import threaded
 from pcacli.tables import arrow
 from pcacli.tables.memory import array_source, with_label
-from pcacli.tables.names import ROW, numbered, unique
+from pcacli.tables.names import ROW, numbered, repeated_among, unique
 from pcacli.tables.roles import choose_roles
 from pcacli.tables.source import Block, Source
 
@@ -16,12 +16,12 @@ from pcacli.tables.source import Block, Source
 def transposed(source: Source, reading: Reading) -> Source:
     """The first label names the variables, and the old names become the label `row`."""
     roles, blocks, size = choose_roles(source, reading), list[Block](), 0
-    notes = list(source.notes_for(roles.selection))
     for block in threaded(lambda read: read(), source.pieces(roles.selection)):
         blocks.append(block)
         require_memory(
             2 * (size := size + block.values.nbytes), "transposing", "pick fewer samples with --columns"
         )
+    notes = source.notes_for(roles.selection)
     if not blocks:
         raise PcaError("there are no rows of data")
     matrix = np.concatenate([block.values for block in blocks]).T
@@ -40,5 +40,9 @@ def transposed(source: Source, reading: Reading) -> Source:
     samples = [name for name, is_empty in zip(roles.numbers, empty, strict=True) if not is_empty]
     variables = unique([ROW, *names], notes)[1:]
     result = array_source(source.name, f"{source.form}, transposed", matrix, Reading(), variables)
-    result.notes, result.names_tell_roles = notes, False
+    result.notes = notes
+    result.names_tell_roles = False
+    result.has_own_names = bool(roles.labels)
+    result.repeated = repeated_among(names, variables)
+    result.usual = source.convention(roles.selection.numbers)
     return with_label(result, ROW, samples)

@@ -4,39 +4,57 @@ import csv
 import io
 from dataclasses import replace
 from datetime import datetime, time
+from itertools import islice
 from typing import Any
-
-import pandas as pd
 
 from pcacli.errors import Note, PcaError, decoding, listing
 from pcacli.settings import Reading
 from pcacli.system.inputs import Input
+from pcacli.system.memory import require_proportion
+from pcacli.tables.sheets import Book, Rows
 from pcacli.tables.source import Source
 from pcacli.tables.text.opening import Hints, open_text
 
+_ENOUGH_COLUMNS = 2  # a cover sheet may well have one column of numbers
+
 
 def open_workbook(input: Input, reading: Reading, hints: Hints) -> Source:
-    """The sheet asked for, or else the first with a table of numbers."""
+    """The sheet asked for, or else the first visible one with a table of numbers."""
     hint = "an xlsx, xls or ods file is expected; unpack any other archive first"
-    with decoding("the workbook", hint), input.seekable() as stream, pd.ExcelFile(stream, "calamine") as book:
-        sheets = list(book.sheet_names)
-        chosen, best = ("", list[list[Any]]()), -1
-        for sheet in sheets if reading.sheet is None else [_named(str(reading.sheet), sheets)]:
-            rows = book.parse(sheet, header=None, dtype=object, na_filter=False).to_numpy().tolist()
-            counts = sorted(sum(map(_is_number, row)) for row in rows[:1000])
-            if (columns := min(counts[-2], 2) if len(counts) > 1 else 0) > best:
-                chosen, best = (sheet, rows), columns
-            if best == 2:  # a cover sheet may well have one column of numbers
-                break
-    sheet, rows = chosen
-    has_fractions = any(isinstance(cell, float) for row in rows for cell in row)
+    with decoding("the workbook", hint), input.seekable() as stream:
+        book = Book(stream, input.size)
+        if reading.sheet is None:
+            sheet, rows = _first_table(book)
+        else:
+            sheet = _named(str(reading.sheet), book.sheets)
+            rows = book.rows(sheet)
+    has_fractions = any(
+        type(cell) is float and not cell.is_integer() for row in rows.values() for cell in row
+    )
     decimal = reading.decimal or ("." if has_fractions else None)
-    as_csv = replace(reading, delimiter=",", encoding="utf-8", decimal=decimal)
-    source = open_text(Input(input.name, _csv(rows, decimal or ".", hints.keep_tail)), as_csv, hints)
+    content = _csv(rows, decimal or ".", hints.keep_tail, input.size)
+    as_csv = replace(reading, delimiter=",", encoding="utf-8", decimal=decimal, quotes=True)
+    source = open_text(Input(input.name, content), as_csv, hints)
     source.form = source.form.replace("comma-separated", f"sheet '{sheet}'")
-    if len(sheets) > 1 and reading.sheet is None:
-        source.notes.append(Note(f"read '{sheet}' of the sheets {listing(sheets)} (see --sheet)"))
+    if len(book.sheets) > 1 and reading.sheet is None:
+        sheets = [name if name in book.visible else f"{name} (hidden)" for name in book.sheets]
+        text = f"read '{sheet}' of the sheets {listing(sheets)} (see --sheet)"
+        source.notes.append(Note(text, warning=sheet not in book.visible))
     return source
+
+
+def _first_table(book: Book) -> tuple[str, Rows]:
+    """A hidden sheet is taken only where no visible one has a column of numbers."""
+    chosen, best = ("", Rows()), -1
+    for sheet in sorted(book.sheets, key=lambda name: name not in book.visible):
+        if best == _ENOUGH_COLUMNS or (best > 0 and sheet not in book.visible):
+            break
+        rows = book.rows(sheet)
+        counts = sorted(sum(map(_is_number, row)) for row in islice(rows.values(), 1000))
+        columns = min(counts[-2], _ENOUGH_COLUMNS) if len(counts) > 1 else 0
+        if columns > best:
+            chosen, best = (sheet, rows), columns
+    return chosen
 
 
 def _named(sheet: str, sheets: list[str]) -> str:
@@ -51,19 +69,21 @@ def _is_number(cell: Any) -> bool:
     return type(cell) in (int, float) or (isinstance(cell, str) and cell.strip("-,.0123456789") == "" != cell)
 
 
-def _csv(rows: list[list[Any]], decimal: str, keep_empty_rows: bool) -> bytes:
-    margin = min(
-        (next(i for i, cell in enumerate(row) if cell != "") for row in rows if set(row) != {""}), default=0
-    )
+def _csv(rows: Rows, decimal: str, keep_empty_rows: bool, stored: int) -> bytes:
+    """Each row is on the line of its own number."""
+    margin = min((next(at for at, cell in enumerate(row) if cell != "") for row in rows.values()), default=0)
+    width = max(map(len, rows.values()), default=0) - margin
+    height = max(rows, default=-1) + 1
+    require_proportion(width * (height if keep_empty_rows else len(rows)), stored)
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [_as_saved(cell, decimal) for cell in row[margin:]] if keep_empty_rows or set(row) != {""} else []
-        for row in rows
-    )
+    writer = csv.writer(text)
+    for number in range(height):
+        cells = [_as_saved(cell, decimal) for cell in rows.get(number, [])[margin:]]
+        writer.writerow(cells + [""] * (width - len(cells)) if cells or keep_empty_rows else [])
     return text.getvalue().encode()
 
 
 def _as_saved(cell: Any, decimal: str) -> Any:
     if isinstance(cell, float):
-        return repr(cell).replace(".", decimal)
+        return int(cell) if cell.is_integer() else repr(cell).replace(".", decimal)
     return cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell

@@ -9,28 +9,31 @@ from pcacli.errors import Note, PcaError, UsageError
 from pcacli.images.archive.container import peek
 from pcacli.images.detect import ARCHIVE
 from pcacli.images.read import read_picture
-from pcacli.images.write import encode_picture, suffix_for
+from pcacli.images.write import encode_picture, format_of, suffix_for
 from pcacli.system.inputs import Input
-from pcacli.system.outputs import protect, writing
 
 
 def open_archive_command() -> Command:
-    return Command(open_archive, _suffix, lambda name: name.lower().endswith(".pcai"), needs_out_dir=False)
+    return Command(open_archive, _suffix, format_of, _is_archive_name, needs_out_dir=False)
+
+
+def _is_archive_name(name: str) -> bool:
+    return name.lower().endswith(".pcai")
 
 
 def open_archive(items: Sequence[Item], job: Job) -> Summary:
-    if len(items) > 1:
+    if len(items) > 1 or job.running.combine:
         raise UsageError("archives cannot be combined", "use --out-dir instead of --combine")
-    input = Input(items[0].path)
+    input = job.input(items[0])
     if not input.start.startswith(ARCHIVE):
         if items[0].path.lower().endswith(".pcai"):
             raise PcaError("this is not a .pcai archive, or its start is damaged", file=input.name)
         raise UsageError("scores need the model that made them", "name it with --model", file=input.name)
+    if job.fitting.components:
+        raise UsageError("-k is for scores; an archive opens as it was made", "leave it out")
     picture, notes = read_picture(input), list[Note]()
     path = job.writing.output or beside(items[0].path, suffix_for(picture.samples.dtype, picture.colour))
-    protect([items[0].path], [path])
-    with writing(path) as stream:
-        stream.write(encode_picture(picture, path, notes))
+    job.outputs.draft(path).write(encode_picture(picture, path, notes))
     return Summary(input.name, [f"wrote: {path} ({picture.shape[1]}×{picture.shape[0]})"], notes)
 
 

@@ -1,32 +1,34 @@
 """The check command: which rows are unlike those of the fit, and whether there are too many."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from pcacli.api.commands.batch import Command
 from pcacli.api.fits.analysis import Needs, analyse, kept_fact
+from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
-from pcacli.api.results.sinks import destination
+from pcacli.api.results.sinks import Destination
 from pcacli.api.tally import Tally
 from pcacli.errors import Note, PcaError, blaming, counted
-from pcacli.settings import Checking, Missing
+from pcacli.settings import Checking
+from pcacli.tables.writers import format_for
 
 
 def check_command(checking: Checking) -> Command:
-    return Command(partial(check, checking), lambda _: "csv")
+    return Command(partial(check, checking), lambda _: "csv", format_for)
 
 
 def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
-    with destination(items, job, "csv") as output:
-        analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
-        fit, data, name = analysis.fit, analysis.data, analysis.opened.source.name
-        with blaming(name):
-            monitor = fit.monitor(checking.level, training=job.models.model is None)
-            tally, notes = output.write(
-                analysis.opened, data, products.verdicts(fit, data.roles.numbers, monitor), None
-            )
-            judged = _judged(tally, fit.recipe.missing, fit.recipe.columns)
+    output = Destination.of(items, job, "csv", stop_with_reader=False)  # the verdict needs every row
+    analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
+    fit, data, name = analysis.fit, analysis.data, analysis.opened.source.name
+    with blaming(name):
+        monitor = fit.monitor(checking.level, training=job.saved is None)
+        verdicts = products.verdicts(fit, data.roles.numbers, monitor)
+        tally, notes = output.write(analysis.opened, data, verdicts, None)
+        judged = _judged(tally, fit)
 
     flagged = tally.causes.total()
     failed = flagged / judged > checking.max_share
@@ -45,11 +47,26 @@ def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
     return Summary(name, facts, notes, gate_failed=failed)
 
 
-def _judged(tally: Tally, missing: Missing, columns: Sequence[str]) -> int:
-    """A gate must not pass on data that it could not look at."""
+def _judged(tally: Tally, fit: Fit) -> int:
+    """A gate must not pass on data that it could not look at. A filled gap looks like a healthy value."""
     if not tally.rows:
         raise PcaError("there are no rows to check")
-    if 2 * tally.used(missing) < tally.rows:
-        hint = "fill the gaps with --missing mean or --missing impute"
+    columns, excludes = fit.recipe.columns, fit.recipe.missing == "exclude"
+    if 2 * tally.incomplete > tally.rows and (excludes or not _gaps_are_usual(tally, fit)):
+        hint = (
+            "mend the file. If such gaps are usual, fit on data that has them, with --missing mean or impute"
+        )
         raise PcaError(f"{tally.about_gaps(columns)}. Over half cannot be checked", hint)
-    return tally.used(missing)
+    if tally.empty == tally.rows:
+        raise PcaError("there are no values to check")
+    return tally.rows - (tally.incomplete if excludes else tally.empty)
+
+
+def _gaps_are_usual(tally: Tally, fit: Fit) -> bool:
+    """Whether the fitted rows had about as many. In a wide table, most healthy rows may have one."""
+    share = tally.gap_share(len(fit.recipe.columns))
+    if fit.gap_share is None:
+        return share <= 0.5
+    cells = tally.rows * len(fit.recipe.columns)
+    chance = 3 * math.sqrt(fit.gap_share / cells)
+    return share <= 2 * fit.gap_share + chance and 2 * (1 - share) >= 1 - fit.gap_share

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -20,10 +19,9 @@ from pcacli.images.detect import needs_tiff
 from pcacli.images.picture import Picture, Samples
 from pcacli.images.read import read_picture
 from pcacli.images.textbook import Textbook
-from pcacli.images.write import encode_picture, is_exact, require_room, suffix_for
+from pcacli.images.write import encode_picture, format_of, is_exact, require_room, suffix_for
 from pcacli.settings import DEFAULT_PSNR, Compressing, flag
 from pcacli.system.inputs import Input
-from pcacli.system.outputs import is_standard_output, protect, writing
 
 
 @dataclass
@@ -36,24 +34,33 @@ class Result:
 
 def compress_command(options: Compressing) -> Command:
     return Command(
-        partial(compress, options), partial(_suffix, options), is_picture_name, needs_out_dir=False
+        partial(compress, options),
+        partial(_suffix, options),
+        _require_format,
+        is_picture_name,
+        needs_out_dir=False,
     )
 
 
-def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
-    with ExitStack() as stack:
-        named = job.writing.output and stack.enter_context(writing(job.writing.output))
-        picture = read_picture(input := Input(items[0].path), options.grey)
-        suffix = _asked_suffix(options) or suffix_for(picture.samples.dtype, picture.colour)
-        path, notes = job.writing.output or beside(items[0].path, suffix), list(picture.notes)
-        protect([items[0].path], [path])
-        stream = named or stack.enter_context(writing(path))
-        is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and not os.path.splitext(path)[1])
-        make = _archive if is_archive else _sheet if options.compare else _textbook
-        with blaming(input.name):
-            stream.write((result := make(picture, options, path, notes)).content)
+def _require_format(path: str) -> None:
+    if not path.lower().endswith(".pcai"):
+        format_of(path)
 
-    bytes_in, bytes_out = input.size or len(input.seekable().read()), len(result.content)
+
+def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
+    named = job.outputs.draft(job.writing.output) if job.writing.output else None
+    input = job.input(items[0])
+    picture = read_picture(input, options.grey)
+    suffix = _asked_suffix(options) or suffix_for(picture.samples.dtype, picture.colour)
+    draft = named or job.outputs.draft(beside(items[0].path, suffix))
+    path, notes = draft.name, list(picture.notes)
+    is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and not os.path.splitext(path)[1])
+    make = _archive if is_archive else _sheet if options.compare else _textbook
+    with blaming(input.name):
+        result = make(picture, options, path, notes)
+    draft.write(result.content)
+
+    bytes_in, bytes_out = sizes = input.size, len(result.content)
     change = (
         f"{1 - bytes_out / bytes_in:.0%} smaller"
         if bytes_out < bytes_in
@@ -66,24 +73,18 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
         f"wrote: {path}, {bytes_out:,} bytes against {bytes_in:,} ({change})",
     ]
     if options.format == "text":
-        return Summary(input.name, facts, notes)
+        return Summary(input.name, facts, notes, sizes=sizes)
     report = {
-        "file": input.name,
-        "output": path,
+        "file": input.name.encode(errors="replace").decode(),
+        "output": path.encode(errors="replace").decode(),
         "psnr": result.psnr,
         "bytes_in": bytes_in,
         "bytes_out": bytes_out,
     }
-    report = {
-        key: value.encode(errors="replace").decode() if isinstance(value, str) else value
-        for key, value in report.items()
-    }
     line = orjson.dumps({**report, **result.figures}).decode()  # an infinite PSNR becomes null
-    return (
-        Summary(input.name, [line], notes)
-        if is_standard_output(path)
-        else Summary(input.name, facts, notes, line + "\n")
-    )
+    if draft.is_standard_output:
+        return Summary(input.name, [line], notes, sizes=sizes)
+    return Summary(input.name, facts, notes, line + "\n", sizes=sizes)
 
 
 def _asked_suffix(options: Compressing) -> str | None:

@@ -1,7 +1,6 @@
 """The explain command: gather all that there is to say of a fit, and have it rendered."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from pcacli.api.commands.batch import Command
 from pcacli.api.commands.points import sample_points
-from pcacli.api.fits.analysis import Analysis, Needs, analyse, saved_fit, scaling_fact
+from pcacli.api.fits.analysis import Analysis, Needs, analyse, scaling_fact
+from pcacli.api.fits.modelfile import model_draft, write_model
 from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
 from pcacli.core import pitfalls, suggest
@@ -19,8 +19,17 @@ from pcacli.core.rows import Floats
 from pcacli.errors import Note, UsageError, blaming, counted, listing
 from pcacli.report.explanation import LEADING, Explanation
 from pcacli.report.render import Terminal, render, render_page, render_plot
-from pcacli.settings import DEFAULT_VARIANCE, Explaining
-from pcacli.system.outputs import writing
+from pcacli.settings import DEFAULT_VARIANCE, Explaining, TextFormat
+from pcacli.system.suffixes import require_suffix, split_suffix
+
+_FORMATS: dict[str, TextFormat] = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".json": "json",
+    ".jsonl": "json",  # each object is on one line
+    ".ndjson": "json",
+}
 
 
 @dataclass(frozen=True)
@@ -37,45 +46,55 @@ class Request:
 
 def explain_command(request: Request) -> Command:
     options = request.options
-    suffix = "txt" if options.format == "text" else options.format
+    require_suffix(options.report, [".html", ".htm"], "a page", "name it .html")
+    suffix = "txt" if options.format == "text" else str(options.format)
     return Command(
         partial(explain, request),
         lambda _: suffix,
+        partial(text_format, options.format),
         needs_out_dir=False,
         prints_text=True,
         side_outputs=(options.plot, options.report),
     )
 
 
+def text_format(asked: TextFormat | None, path: str | None) -> TextFormat:
+    """By --format or by the output's suffix, which must agree."""
+    hint = "use .txt, .csv, .tsv or .json; --plot and --report write pictures and pages"
+    require_suffix(path, _FORMATS, "an explanation", hint)
+    suffix, _ = split_suffix(path)
+    named = _FORMATS.get(suffix)
+    if asked and named and asked != named:
+        raise UsageError(f"--format {asked} does not go with {suffix}", "leave out one of them", file=path)
+    return asked or named or "text"
+
+
 def explain(request: Request, items: Sequence[Item], job: Job) -> Summary:
     options = request.options
     if job.writing.out_dir:
-        raise UsageError("with --combine there is one explanation", "use -o instead of --out-dir")
-    with ExitStack() as stack:
-        paths = (job.writing.output, options.plot, options.report)
-        output, plot, page = (stack.enter_context(writing(path)) if path else None for path in paths)
-        explanation = _of_rows(request, items, job) if items else _of_saved_fit(request, job)
-        text = render(
-            explanation,
-            options,
-            Terminal() if output else request.terminal,
-            request.one_of_several and not output,
-        )
-        if plot and options.plot:
-            plot.write(render_plot(explanation, options.plot))
-        if page:
-            page.write(render_page(explanation, request.command_line))
-        if output:
-            output.write(text.encode(errors="replace"))
-    return Summary(explanation.file, explanation.facts, explanation.notes, "" if output else text)
+        raise UsageError("there is only one explanation here", "use -o instead of --out-dir")
+    paths = (job.writing.output, options.plot, options.report)
+    output, plot, page = (job.outputs.draft(path) if path else None for path in paths)
+    explanation = _of_rows(request, items, job) if items else _of_saved_fit(request, job)
+    if plot:
+        plot.write(render_plot(explanation, plot.name))
+    if page:
+        page.write(render_page(explanation, request.command_line))
+    if output:
+        output.write(render(explanation, options, Terminal(), False).encode(errors="replace"))
+        return Summary(explanation.file, explanation.facts, explanation.notes)
+    text = render(explanation, options, request.terminal, request.one_of_several)
+    return Summary(explanation.file, explanation.facts, explanation.notes, text)
 
 
 def _of_saved_fit(request: Request, job: Job) -> Explanation:
-    fit = saved_fit(job)
+    fit = job.saved
     if fit is None or job.models.model is None:
         raise UsageError("there is nothing to explain", "name a table, or a saved fit with --model")
     if request.options.color_by:
         raise UsageError("a saved fit holds no rows to colour", "name a table as well")
+    if job.models.save_model:
+        write_model(fit, model_draft(job.models.save_model, job.outputs))
     columns = fit.recipe.columns
     facts = [
         f"model: {job.models.model}, fitted on {counted(fit.model.scaling.count, 'row')}",

@@ -61,10 +61,9 @@ def _visit(
     block: Block,
 ) -> tuple[Tally, list[tuple[float, Point]], list[Unusual]]:
     """Each row draws a lot; the lowest lots are plotted. `share` of them are enough to choose from."""
-    tally, _ = Tally.of(values := preparation.picked(block.values))
+    values, tally, _ = preparation.prepared(block)
     if not tally.rows:
         return tally, [], []
-    values = preparation.filled(values) if tally.incomplete else values
     scores = plane.project(values)
     complete = np.flatnonzero(~np.isnan(scores[:, 0]))
     lots = np.random.default_rng(int(block.lines[0])).random(len(values))
@@ -94,7 +93,7 @@ def _visit(
 
 
 def _texts(block: Block, label: int, rows: Indices) -> list[str]:
-    return arrow.as_text(block.labels[label].take(arrow.from_numpy(rows))).to_pylist()
+    return arrow.as_text(block.labels[label]).take(arrow.from_numpy(rows)).to_pylist()
 
 
 def _names(block: Block, rows: Indices) -> list[RowName]:

@@ -13,17 +13,16 @@ from pcacli.api.commands.reduce import units_notes
 from pcacli.api.data.dataset import Dataset
 from pcacli.api.data.paths import is_picture_name, stem
 from pcacli.api.data.sources import Opened, open_items
-from pcacli.api.fits.analysis import dataset, saved_fit
+from pcacli.api.fits.analysis import dataset
 from pcacli.api.fits.recipe import Fit, View
 from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
-from pcacli.api.results.sinks import destination
+from pcacli.api.results.sinks import Destination, require_rows_format
 from pcacli.core.model import component_names
 from pcacli.errors import PcaError, UsageError, blaming, counted, listing
 from pcacli.settings import Reading
 from pcacli.tables import arrow
 from pcacli.tables.memory import array_source
-from pcacli.tables.names import numbered
 from pcacli.tables.roles import Roles, match_roles
 from pcacli.tables.source import Source
 from pcacli.tables.text.opening import Hints
@@ -32,14 +31,16 @@ SCORES = Hints(component_names(1), keep_tail=True)
 
 
 def reconstruct_command(job: Job) -> Command:
-    fit = saved_fit(job)
+    if job.fitting.missing in ("mean", "impute"):
+        raise UsageError("missing scores cannot be filled", "use --missing exclude or error")
+    fit = job.saved
     if fit is None:
         from pcacli.api.commands.archives import open_archive_command
 
         return open_archive_command()
     view = fit.recipe.view if fit.recipe.rebuilds_pictures else None
     suffix, splits = _suffix(view), bool(view and view.sample == "picture")
-    return Command(partial(reconstruct, fit, view), lambda _: suffix, splits=splits)
+    return Command(partial(reconstruct, fit, view), lambda _: suffix, require_rows_format, splits=splits)
 
 
 def _suffix(view: View | None) -> str:
@@ -66,11 +67,12 @@ def reconstruct(fit: Fit, view: View | None, items: Sequence[Item], job: Job) ->
             )
         if view and view.sample == "picture" and job.writing.out_dir:
             items, opened, data = _one_for_each_row(opened, data)
-        with destination(items, job, "png" if view else "csv") as output:
-            tally, notes = output.write(opened, data, products.originals(fit, data.roles.numbers), view)
+        output = Destination.of(items, job, _suffix(view))
+        tally, notes = output.write(opened, data, products.originals(fit, data.roles.numbers), view)
     sizes = f"{counted(tally.rows, 'row')} of {counted(len(fit.recipe.columns), 'column')}"
     facts = [f"reconstructed: {sizes}, from {counted(len(data.roles.numbers), 'component')}"]
-    return Summary(opened.source.name, facts, notes + units_notes(fit))
+    warnings = [note for note in opened.source.notes if note.warning]
+    return Summary(opened.source.name, facts, warnings + notes + units_notes(fit))
 
 
 def score_roles(source: Source, reading: Reading, fit: Fit) -> Roles:
@@ -81,10 +83,8 @@ def score_roles(source: Source, reading: Reading, fit: Fit) -> Roles:
         if not is_text
     }
     k = len(list(takewhile(names.__contains__, (f"PC{number}" for number in count(1)))))
-    unnamed = source.in_memory and source.names in (
-        numbered(len(source.names)),
-        tuple(f"band{n + 1}" for n in range(len(source.names))),
-    )
+    are_bands = source.names == tuple(f"band{n + 1}" for n in range(len(source.names)))
+    unnamed = (source.in_memory or source.is_raw) and (are_bands or not source.has_own_names)
     wanted = source.names if unnamed else component_names(k)
     if not wanted:
         raise PcaError(

@@ -9,22 +9,22 @@ from pcacli.api.fits.analysis import Needs, analyse, kept_fact
 from pcacli.api.fits.recipe import Fit
 from pcacli.api.job import Item, Job, Summary
 from pcacli.api.results import products
-from pcacli.api.results.sinks import destination
+from pcacli.api.results.sinks import Destination, require_rows_format
 from pcacli.errors import Note
 from pcacli.images.detect import needs_tiff
 
 
 def reduce_command(job: Job, reconstruct: bool) -> Command:
-    return Command(partial(reduce, reconstruct), partial(_suffix, job, reconstruct))
+    return Command(partial(reduce, reconstruct), partial(_suffix, job, reconstruct), require_rows_format)
 
 
 def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
-    with destination(items, job, _suffix(job, reconstruct, items[0])) as output:
-        analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
-        fit, data, opened = analysis.fit, analysis.data, analysis.opened
-        product = (products.denoised if reconstruct else products.scores)(fit, data.roles.numbers)
-        view = opened.view if fit.recipe.rebuilds_pictures or not reconstruct else None
-        tally, notes = output.write(opened, data, product, view)
+    output = Destination.of(items, job, _suffix(job, reconstruct, items[0]))
+    analysis = analyse(items, job, Needs(rows_again=job.writing.out_dir is None))
+    fit, data, opened = analysis.fit, analysis.data, analysis.opened
+    product = (products.denoised if reconstruct else products.scores)(fit, data.roles.numbers)
+    view = opened.view if fit.recipe.rebuilds_pictures or not reconstruct else None
+    tally, notes = output.write(opened, data, product, view)
     notes = analysis.all_notes(tally) + notes + (units_notes(fit) if reconstruct else [])
     return Summary(opened.source.name, [*analysis.facts(tally), kept_fact(fit.model)], notes)
 

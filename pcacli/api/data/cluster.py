@@ -1,51 +1,14 @@
 """The same work on a Dask cluster: each worker runs a local Dataset over its own part of the files."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
 
 from pcacli.api.data.dataset import Dataset, Result
 from pcacli.core.rows import Floats, Pool
-from pcacli.errors import PcaError
 from pcacli.system.threads import Workers
 from pcacli.tables.source import Block, Source
-
-_WAIT_SECONDS = 5
-_TASKS_FOR_EACH_THREAD = 2
-
-
-@contextmanager
-def connected(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise PcaError(
-            "--cluster needs Dask", "install pcacli with its dask extra: pip install '.[dask]'"
-        ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        hint = "start one with `dask scheduler --host 127.0.0.1`, and give the address that it prints"
-        raise PcaError(f"no Dask scheduler answers at {address}", hint) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=6 * _WAIT_SECONDS)
-        except TimeoutError as error:
-            raise PcaError(
-                f"the cluster at {address} has no workers", f"start some with `dask worker {address}`"
-            ) from error
-        try:
-            yield Workers(
-                client.get_executor(pure=False), _TASKS_FOR_EACH_THREAD * sum(client.nthreads().values())
-            )
-        except KilledWorker as error:
-            raise PcaError(
-                "a task killed every worker that tried it", "give the workers more memory"
-            ) from error
 
 
 @dataclass(eq=False, kw_only=True)
@@ -53,6 +16,10 @@ class ClusterDataset(Dataset):
     """Each pass reads the files again, so a worker holds nothing that would be lost with it."""
 
     cluster: Workers
+
+    @property
+    def at_hand(self) -> bool:
+        return False
 
     def map(self, work: Callable[[Block], Result], stage: str) -> Iterator[Result]:
         return self._on_parts(lambda part: list(part.map(work, stage)), stage)
@@ -68,7 +35,7 @@ class ClusterDataset(Dataset):
 
     @cached_property
     def _parts(self) -> Sequence[Source]:
-        return self.source.parts()
+        return self.source.parts(self.roles.selection)
 
     def _on_parts(self, work: Callable[[Dataset], list[Result]], stage: str) -> Iterator[Result]:
         parts = (Dataset(part, self.roles, self.transform) for part in self._parts)

@@ -37,7 +37,7 @@ class Dataset:
 
     @property
     def at_hand(self) -> bool:
-        return self.spooled or self.source.in_memory
+        return self.spooled or self.source.in_memory or self.source.is_raw
 
     def map(self, work: Callable[[Block], Result], stage: str) -> Iterator[Result]:
         """The result for each block, in order."""
@@ -47,9 +47,8 @@ class Dataset:
             return work(block), block.share, spool.put(block, self._size(block)) if spool else None
 
         is_first = self.spooled and self._kept is None
-        spool = (
-            Spool(_NARROW_BUDGET if len(self.roles.numbers) <= NARROW else _WIDE_BUDGET) if is_first else None
-        )
+        budget = _NARROW_BUDGET if len(self.roles.numbers) <= NARROW else _WIDE_BUDGET
+        spool = Spool(budget) if is_first else None
         kept, done = [], 0.0
         for result, share, piece in threaded(visit, self._pieces()):
             self.progress(stage, done := done + share)

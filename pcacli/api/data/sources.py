@@ -36,14 +36,13 @@ def open_items(
 ) -> Opened:
     """`recipe` is that of the model that the rows are for."""
     reading = reading_under(job.reading, recipe)
-    hints = hints or (
-        Hints(recipe.inputs, recipe.decimal) if recipe and recipe.transpose is None else Hints()
-    )
-    first = Input(items[0].path)
+    if hints is None:
+        hints = Hints(() if recipe.transpose else recipe.inputs, recipe.convention) if recipe else Hints()
+    first = job.input(items[0])
     if not is_binary_table(first) and is_picture(first):
         from pcacli.api.data.picture_tables import open_pictures
 
-        return open_pictures([first, *(Input(item.path) for item in items[1:])], items, job, recipe)
+        return open_pictures([first, *map(job.input, items[1:])], items, job, recipe)
     if reading.bands or reading.grey:
         raise UsageError("--bands and --grey are for images, and this is a table", file=first.name)
     source = open_table(first, reading, hints)
@@ -52,20 +51,22 @@ def open_items(
     from pcacli.tables.shards import Shards, combined
 
     open_rest = job.cluster.map if job.cluster else threaded
-    source = combined(
-        [source, *open_rest(partial(_open_shard, reading, hints), [item.path for item in items[1:]])]
-    )
-    opened = oriented(source, reading, recipe)
+    rest = open_rest(partial(_open_shard, reading, hints, job.folder), [item.path for item in items[1:]])
+    opened = oriented(combined([source, *rest], reading), reading, recipe)
     return replace(opened, each=opened.source.each()) if isinstance(opened.source, Shards) else opened
 
 
 def open_data(data: Any, reading: Reading, recipe: Recipe | None = None) -> Opened:
-    """A DataFrame, or anything that numpy takes for an array. An array's columns go by position."""
+    """A table of pandas, Arrow or polars, or else an array. Only an array's columns go by position."""
     reading = reading_under(reading, recipe)
     if hasattr(data, "iloc"):
         from pcacli.tables.frames import frame_source
 
         return oriented(frame_source(data.to_frame() if data.ndim == 1 else data, reading), reading, recipe)
+    from pcacli.tables.columnar import as_arrow, table_source
+
+    if (table := as_arrow(data)) is not None:
+        return oriented(table_source(table, reading), reading, recipe)
     import numpy as np
 
     from pcacli.tables.memory import array_source
@@ -90,6 +91,8 @@ def reading_under(reading: Reading, recipe: Recipe | None) -> Reading:
 def oriented(source: Source, reading: Reading, recipe: Recipe | None) -> Opened:
     if not source.names:
         raise PcaError("there is no data", file=source.name)
+    if recipe:
+        source.usual = recipe.convention
     if not reading.transpose:
         return Opened(source, reading)
     from pcacli.tables.transpose import transposed
@@ -104,5 +107,5 @@ def oriented(source: Source, reading: Reading, recipe: Recipe | None) -> Opened:
     return Opened(turned, replace(reading, label=(), exclude=(), columns=()), transpose=before)
 
 
-def _open_shard(reading: Reading, hints: Hints, path: str) -> Source:
-    return open_table(Input(path), reading, hints)
+def _open_shard(reading: Reading, hints: Hints, folder: str, path: str) -> Source:
+    return open_table(Input(path, folder=folder), reading, hints)

@@ -1,13 +1,12 @@
 """Rows and the fit that goes with them, whether made now or saved earlier."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from pcacli.api.data.dataset import Dataset
 from pcacli.api.data.sources import Opened, open_items
 from pcacli.api.fits.fitting import fit_dataset
-from pcacli.api.fits.modelfile import read_model, write_model
+from pcacli.api.fits.modelfile import model_draft, write_model
 from pcacli.api.fits.recipe import Fit, Recipe
 from pcacli.api.job import Item, Job
 from pcacli.api.tally import Tally
@@ -15,9 +14,9 @@ from pcacli.core.keep import Keep
 from pcacli.core.model import Model
 from pcacli.core.moments import NARROW
 from pcacli.errors import Note, UsageError, blaming, counted, listing
-from pcacli.settings import Fitting, Transform, flag
-from pcacli.system.outputs import writing
-from pcacli.tables.roles import Roles, choose_roles, match_roles
+from pcacli.settings import Fitting, Transform
+from pcacli.tables.names import without
+from pcacli.tables.roles import Roles, choose_roles, match_roles, repeats_by_order, require_same_width
 
 _SCALES = {"std": "scaled to unit variance", "pareto": "Pareto-scaled", "none": "not scaled"}
 
@@ -53,7 +52,9 @@ class Analysis:
         return [*facts, scaling_fact(self.fit)]
 
     def all_notes(self, tally: Tally) -> list[Note]:
-        return self.notes + tally.notes(self.fit.recipe.columns, self.fit.recipe.missing)
+        """Once the rows have been read: the last of them may be the first to show the encoding."""
+        about_reading = self.opened.source.notes_for(self.data.roles.selection)
+        return about_reading + self.notes + tally.notes(self.fit.recipe.columns, self.fit.recipe.missing)
 
 
 def scaling_fact(fit: Fit) -> str:
@@ -73,27 +74,14 @@ def analyse(items: Sequence[Item], job: Job, needs: Needs | None = None) -> Anal
 
 
 def analyse_opened(open_source: Callable[[Recipe | None], Opened], job: Job, needs: Needs) -> Analysis:
-    with ExitStack() as stack:
-        # Opened first, so that a folder that cannot be written is found before the long work.
-        stream = stack.enter_context(writing(job.models.save_model)) if job.models.save_model else None
-        saved = saved_fit(job)
-        opened = open_source(saved.recipe if saved else None)
-        with blaming(opened.source.name):
-            analysis = applied(opened, saved, job) if saved else _fitted(opened, job, needs)
-        if stream:
-            write_model(analysis.fit, stream)
+    # Drafted first, so that a folder that cannot be written is found before the long work.
+    draft = model_draft(job.models.save_model, job.outputs) if job.models.save_model else None
+    opened = open_source(job.saved.recipe if job.saved else None)
+    with blaming(opened.source.name):
+        analysis = applied(opened, job.saved, job) if job.saved else _fitted(opened, job, needs)
+    if draft:
+        write_model(analysis.fit, draft)
     return analysis
-
-
-def saved_fit(job: Job) -> Fit | None:
-    if job.models.model is None:
-        return None
-    fixed = [name for name in job.fitting.given() if name not in ("components", "missing")]
-    if fixed := fixed + ["columns"] * bool(job.reading.columns):
-        raise UsageError(
-            f"{flag(fixed[0])} would change the fit, which --model has fixed", "leave it out, or fit anew"
-        )
-    return adjusted(read_model(job.models.model), job.fitting)
 
 
 def adjusted(fit: Fit, how: Fitting) -> Fit:
@@ -106,17 +94,18 @@ def adjusted(fit: Fit, how: Fitting) -> Fit:
 
 
 def applied(opened: Opened, fit: Fit, job: Job) -> Analysis:
-    roles = match_roles(opened.source, opened.reading, fit.recipe.inputs, fit.recipe.ignored)
-    data = dataset(opened, roles, fit.recipe.transform, job, spooled=False)
-    return Analysis(opened, data, fit, list(opened.source.notes_for(roles.selection)))
+    source, recipe = opened.source, fit.recipe
+    known = (*recipe.inputs, *recipe.labels, *recipe.ignored)
+    require_same_width(source, recipe.inputs, known)
+    roles = match_roles(source, opened.reading, recipe.inputs, recipe.ignored)
+    notes = repeats_by_order(source, roles.selection.numbers, known, "the model")
+    return Analysis(opened, dataset(opened, roles, recipe.transform, job, spooled=False), fit, notes)
 
 
 def dataset(opened: Opened, roles: Roles, transform: Transform | None, job: Job, spooled: bool) -> Dataset:
     source = opened.source
     if job.cluster is None or source.in_memory:
         return Dataset(source, roles, transform, spooled, job.progress)
-    if source.once_only:
-        raise UsageError("a cluster's workers cannot read a pipe", "give a file that they all see")
     from pcacli.api.data.cluster import ClusterDataset
 
     return ClusterDataset(source, roles, transform, False, job.progress, cluster=job.cluster)
@@ -127,33 +116,28 @@ def _fitted(opened: Opened, job: Job, needs: Needs) -> Analysis:
     how = replace(job.fitting, scale="none") if opened.view and not job.fitting.scale else job.fitting
     roles = choose_roles(source, reading)
     one_pass = len(roles.numbers) <= NARROW and not how.top and how.missing not in ("mean", "impute")
-    data = dataset(
-        opened, roles, how.transform, job, spooled=needs.rows_again or source.once_only or not one_pass
-    )
-    model, columns, empty, means, tally, more = fit_dataset(
+    is_read_again = needs.rows_again or source.once_only or not one_pass
+    data = dataset(opened, roles, how.transform, job, spooled=is_read_again and not source.is_raw)
+    model, columns, empty, means, tally, notes = fit_dataset(
         data, how, needs.keep or Keep.asked(how), needs.whole_spectrum
     )
     # snv takes each row's mean and spread from all its columns, so those that --top drops are still needed.
-    inputs = _without(roles.numbers, empty) if how.transform == "snv" else columns
+    inputs = without(roles.numbers, empty) if how.transform == "snv" else columns
+    convention = source.convention(roles.selection.numbers)
     recipe = Recipe(
         inputs=inputs,
         columns=columns,
         labels=roles.labels,
-        ignored=roles.dropped + _without(roles.numbers, inputs),
+        ignored=roles.dropped + without(roles.numbers, inputs),
         na=reading.na,
-        decimal=reading.decimal or source.decimal_to_remember(roles.selection),
+        decimal=convention.mark if convention else None,
+        grouped=convention.grouped if convention else (),
         transform=how.transform,
         missing=how.missing or "exclude",
         transpose=opened.transpose,
         view=opened.view,
     )
     k = min(Keep.asked(how).among(model.eigenvalues, model.scaling.total_variance), model.k)
-    fit = Fit(recipe, model if k == model.k else model.first(k), k, means, tally.rows)
-    return Analysis(opened, data, fit, source.notes_for(roles.selection) + more, model, tally)
-
-
-def _without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:
-    if names is unwanted:
-        return ()
-    known = set(unwanted)
-    return tuple(name for name in names if name not in known)
+    kept = model if k == model.k else model.first(k)
+    fit = Fit(recipe, kept, k, means, tally.rows, tally.gap_share(len(columns)))
+    return Analysis(opened, data, fit, notes, model, tally)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pcacli.api.data.dataset import Dataset
-from pcacli.api.fits.recipe import Preparation
+from pcacli.api.fits.recipe import Preparation, gap_guard
 from pcacli.api.tally import Tally
-from pcacli.core.impute import filled_with, imputed, settled
+from pcacli.core.impute import MOST_ROUNDS, filled_with, imputed, settled
 from pcacli.core.keep import Keep
 from pcacli.core.model import Model
 from pcacli.core.moments import ColumnStats, Moments, measure, moments_of, pooled
@@ -19,6 +19,7 @@ from pcacli.core.rows import Floats, Indices, Mapped, Rows
 from pcacli.core.solve import solve
 from pcacli.errors import Note, PcaError, counted, listing
 from pcacli.settings import Fitting
+from pcacli.tables.names import without
 from pcacli.tables.source import Block
 
 _TOTAL = re.compile(r"\W*(grand )?(totals?|sum|summe|gesamt|totale?)\W*", re.I)
@@ -46,8 +47,8 @@ def fit_dataset(data: Dataset, how: Fitting, keep: Keep, whole_spectrum: bool) -
     missing = how.missing or "exclude"
     preparation, empty, scan = _scanned(data, how)
     columns, tally, moments = preparation.columns, scan.tally, scan.moments
-    if missing == "error" and tally.incomplete:
-        list(data.map(replace(preparation, refuse_gaps=True).refuse_any_gap, "reading"))
+    if missing == "error" and (tally.incomplete or how.top):  # a gap also sways the choice of columns
+        list(data.map(gap_guard(data.roles.numbers, without(data.roles.numbers, empty)), "reading"))
     if missing == "exclude" and 2 * tally.incomplete > tally.rows:
         hint = "fill the gaps with --missing mean or --missing impute, or drop columns with --exclude"
         raise PcaError(f"{tally.about_gaps(columns)}. Leaving them out would lose over half", hint)
@@ -58,16 +59,19 @@ def fit_dataset(data: Dataset, how: Fitting, keep: Keep, whole_spectrum: bool) -
     if scan.total_row:
         _refuse_total(data, *scan.total_row)
 
+    notes = [Note(f"dropped as empty: {listing(empty)}")] if empty else []
     rows = _rows(data, preparation, tally)
     if missing == "impute" and tally.incomplete and (first := solve(rows, moments, how, Keep.asked(how))).k:
-        filler = settled(Mapped(data, preparation.picked), first, how)
+        filler, has_converged = settled(Mapped(data, preparation.picked), first, how)
+        if not has_converged:
+            text = f"the imputation has not converged in {MOST_ROUNDS} rounds, so the result is approximate"
+            notes.append(Note(f"{text}. Fewer components (-k) settle sooner", warning=True))
         rows = _rows(data, replace(preparation, fill=partial(imputed, filler)), tally)
         moments = measure(rows)
     model = solve(rows, moments, how, keep, whole_spectrum)
     if not model.k:
         raise PcaError("no column varies, so there are no components")
 
-    notes = [Note(f"dropped as empty: {listing(empty)}")] * bool(empty)
     if constant := [columns[index] for index in np.flatnonzero(model.scaling.constant)]:
         notes.append(Note(f"constant, so given weight 0: {listing(constant)}"))
     if how.components and how.components > model.k:

@@ -1,7 +1,7 @@
 """The saved model: one versioned JSON file. docs/formats.md describes it."""
 
 from dataclasses import asdict
-from typing import IO, Any, get_args
+from typing import Any, get_args
 
 import numpy as np
 import orjson
@@ -12,19 +12,28 @@ from pcacli.core.rows import Floats
 from pcacli.core.scaling import Scaling
 from pcacli.errors import PcaError, blaming
 from pcacli.settings import Missing, Scale, Transform
+from pcacli.system.drafts import Draft
 from pcacli.system.inputs import Input
+from pcacli.system.outputs import Outputs
+from pcacli.system.suffixes import require_suffix
 
 FORMAT, VERSION = "pcacli model", 1
 LARGEST_MODEL = 2 << 30
 
 
-def write_model(fit: Fit, stream: IO[bytes]) -> None:
+def model_draft(path: str, outputs: Outputs) -> Draft:
+    require_suffix(path, [".json"], "a model", "a model is JSON, so name it .json")
+    return outputs.draft(path)
+
+
+def write_model(fit: Fit, draft: Draft) -> None:
     model, scaling = fit.model, fit.model.scaling
     document = {
         "format": FORMAT,
         "version": VERSION,
         "rows": fit.rows,
         "rows_used": scaling.count,
+        "gap_share": fit.gap_share,
         **asdict(fit.recipe),
         "scale": scaling.method,
         "center": scaling.centred,
@@ -45,7 +54,7 @@ def write_model(fit: Fit, stream: IO[bytes]) -> None:
         raise PcaError(
             f"the model would pass the limit of {LARGEST_MODEL >> 30} GB", "keep fewer with -k or --top"
         )
-    stream.write(text)
+    draft.write(text)
 
 
 def read_model(path: str) -> Fit:
@@ -112,7 +121,9 @@ def _fit(document: dict[str, Any]) -> Fit:
             "eigenvalues",
         )
     model = Model(scaling, components, eigenvalues, dropped, _choice(document, "whiten", (True, False)))
-    return Fit(recipe, model, k, means, _whole(document, "rows", scaling.count))
+    gap_share = document.get("gap_share")
+    _require(gap_share is None or 0 <= gap_share <= 1, "gap_share")
+    return Fit(recipe, model, k, means, _whole(document, "rows", scaling.count), gap_share)
 
 
 def _recipe(document: dict[str, Any]) -> Recipe:
@@ -130,6 +141,7 @@ def _recipe(document: dict[str, Any]) -> Recipe:
         ignored=_texts(document, "ignored"),
         na=_texts(document, "na"),
         decimal=_choice(document, "decimal", (None, ".", ",")),
+        grouped=_texts(document, "grouped") if "grouped" in document else (),
         transform=_choice(document, "transform", (None, *get_args(Transform))),
         missing=_choice(document, "missing", get_args(Missing)),
         transpose=None

@@ -8,12 +8,14 @@ from typing import Literal
 
 import numpy as np
 
+from pcacli.api.tally import Tally
 from pcacli.core.impute import filled_with, imputed
 from pcacli.core.model import Model
 from pcacli.core.monitor import Monitor
-from pcacli.core.rows import Floats, Indices
+from pcacli.core.rows import Floats, Indices, Mask
 from pcacli.errors import PcaError
 from pcacli.settings import Missing, Transform
+from pcacli.tables.decimal import Convention
 from pcacli.tables.source import Block
 
 
@@ -44,10 +46,15 @@ class Recipe:
     ignored: tuple[str, ...]  # seen and dropped; new data need not have them
     na: tuple[str, ...]
     decimal: str | None
+    grouped: tuple[str, ...]  # the columns that had thousands separators
     transform: Transform | None
     missing: Missing
     transpose: dict[str, tuple[str, ...]] | None  # the label and exclude that came before it
     view: View | None
+
+    @property
+    def convention(self) -> Convention | None:
+        return Convention(self.decimal, self.grouped) if self.decimal else None
 
     @property
     def rebuilds_pictures(self) -> bool:
@@ -63,20 +70,41 @@ class Preparation:
     columns: tuple[str, ...]
     pick: Indices | None = None
     fill: Callable[[Floats], Floats] | None = None
-    refuse_gaps: bool = False
+    guard: Callable[[Block], None] | None = None
 
     def picked(self, values: Floats) -> Floats:
         return values if self.pick is None else values.take(self.pick, axis=1)
 
-    def filled(self, values: Floats) -> Floats:
-        return values if self.fill is None else self.fill(values)
+    def prepared(self, block: Block) -> tuple[Floats, Tally, Mask]:
+        """The rows, with their gaps as counted before any filling, and which rows had some."""
+        if self.guard:
+            self.guard(block)
+        values = self.picked(block.values)
+        tally, incomplete = Tally.of(values)
+        if tally.incomplete and self.fill:
+            values = self.fill(values)
+        return values, tally, incomplete
 
-    def refuse_any_gap(self, block: Block) -> None:
-        if self.refuse_gaps and (gaps := np.isnan(self.picked(block.values))).any():
-            row, column = np.argwhere(gaps)[0]
-            hint = "use --missing exclude, mean or impute"
-            place = {"file": block.file, "column": self.columns[column]}
-            raise PcaError("a value is missing", hint, line=int(block.lines[row]), **place)
+
+def gap_guard(read: tuple[str, ...], needed: tuple[str, ...]) -> Callable[[Block], None]:
+    """What --missing error does to blocks that hold the columns `read`."""
+    return partial(_refuse_gaps, needed, _pick(read, needed))
+
+
+def _refuse_gaps(names: tuple[str, ...], pick: Indices | None, block: Block) -> None:
+    gaps = np.isnan(block.values if pick is None else block.values.take(pick, axis=1))
+    if gaps.any():
+        row, column = np.argwhere(gaps)[0]
+        hint = "mend the file, or say what to do about gaps with --missing"
+        line = int(block.lines[row])
+        raise PcaError("a value is missing", hint, file=block.file, line=line, column=names[column])
+
+
+def _pick(read: tuple[str, ...], wanted: tuple[str, ...]) -> Indices | None:
+    if len(read) == len(wanted):
+        return None
+    where = {name: index for index, name in enumerate(read)}
+    return np.array([where[name] for name in wanted])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +114,7 @@ class Fit:
     k: int
     means: Floats  # of the columns, whether or not they were centred
     rows: int  # read, whether or not they were used
+    gap_share: float | None  # of their cells; a model file need not say
 
     @cached_property
     def model(self) -> Model:
@@ -97,9 +126,7 @@ class Fit:
 
     def preparation(self, read: tuple[str, ...]) -> Preparation:
         """For blocks that hold the columns `read`."""
-        recipe, pick = self.recipe, None
-        if len(read) != len(recipe.columns):
-            where = {name: index for index, name in enumerate(read)}
-            pick = np.array([where[name] for name in recipe.columns])
+        recipe = self.recipe
         fills = {"mean": partial(filled_with, self.means), "impute": partial(imputed, self.full)}
-        return Preparation(recipe.columns, pick, fills.get(recipe.missing), recipe.missing == "error")
+        guard = gap_guard(read, recipe.inputs) if recipe.missing == "error" else None
+        return Preparation(recipe.columns, _pick(read, recipe.columns), fills.get(recipe.missing), guard)

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from pcacli.api.fits.recipe import Fit, Preparation
+from pcacli.api.fits.recipe import Fit, Preparation, gap_guard
 from pcacli.api.tally import Tally
 from pcacli.core.model import Model, component_names
 from pcacli.core.monitor import Monitor
@@ -30,11 +30,7 @@ class Product:
     texts: tuple[str, ...] = ()  # the names that are not of numbers
 
     def make(self, block: Block) -> tuple[Output, Tally]:
-        values = self.preparation.picked(block.values)
-        tally, incomplete = Tally.of(values)
-        if tally.incomplete:
-            self.preparation.refuse_any_gap(block)
-            values = self.preparation.filled(values)
+        values, tally, incomplete = self.preparation.prepared(block)
         with np.errstate(over="ignore", invalid="ignore"):
             output = self.compute(values, tally)
         if np.isinf(output.values).any():
@@ -62,7 +58,8 @@ def denoised(fit: Fit, read: tuple[str, ...]) -> Product:
 def originals(fit: Fit, read: tuple[str, ...]) -> Product:
     """From as many leading scores as were read."""
     model = fit.model.first(len(read))
-    return Product(fit.recipe.columns, Preparation(read), partial(_originals, model, fit.recipe.transform))
+    preparation = Preparation(read, guard=gap_guard(read, read) if fit.recipe.missing == "error" else None)
+    return Product(fit.recipe.columns, preparation, partial(_originals, model, fit.recipe.transform))
 
 
 def verdicts(fit: Fit, read: tuple[str, ...], monitor: Monitor) -> Product:

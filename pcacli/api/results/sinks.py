@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from pcacli.api.job import Item, Job
 from pcacli.api.results.products import Product
 from pcacli.api.tally import Tally
 from pcacli.errors import Note, UsageError, listing
-from pcacli.system.outputs import protect, writing
+from pcacli.system.drafts import Draft
 from pcacli.system.threads import threaded
 from pcacli.tables.names import beside_labels
 from pcacli.tables.source import Block
@@ -29,13 +28,13 @@ if TYPE_CHECKING:
     from pcacli.images.picture import Picture
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Sink:
-    """One output, opened before the long work so that a fault with it shows at once."""
+    """One output, drafted before the long work so that a fault with it shows at once."""
 
-    path: str | None
-    stream: IO[bytes]
+    draft: Draft
     decimals: int | None
+    stop_with_reader: bool
 
     def write(
         self, data: Dataset, product: Product, view: View | None, original: "Picture | None"
@@ -50,7 +49,8 @@ class Sink:
 
         labels = data.roles.labels
         data.expect_last_pass()
-        format.write(self.stream, beside_labels(labels, product.names, notes), encoded())
+        with self.draft.open(self.stop_with_reader) as stream:
+            format.write(stream, beside_labels(labels, product.names, notes), encoded())
         if (lost := labels + product.texts) and not format.holds_labels:
             notes.append(Note(f"this format holds numbers only, so it lacks {listing(lost)}", warning=True))
         return total, notes
@@ -58,73 +58,69 @@ class Sink:
     def _format(
         self, product: Product, view: View | None, original: "Picture | None", notes: list[Note]
     ) -> Format:
-        if self.path is None or not is_picture_name(self.path):
-            return format_for(self.path)
+        path = self.draft.name
+        if not is_picture_name(path):
+            return format_for(path)
         if view is None:
-            raise UsageError(
-                "these rows do not make a picture", "write a table, such as .csv", file=self.path
-            )
+            raise UsageError("these rows do not make a picture", "write a table, such as .csv", file=path)
         from pcacli.api.data.picture_tables import PictureFormat
 
-        return PictureFormat(self.path, view, original, product.are_scores, notes)
+        return PictureFormat(path, view, original, product.are_scores, notes)
 
 
-@contextmanager
-def opened_sink(path: str | None, decimals: int | None) -> Iterator[Sink]:
-    if not (path and is_picture_name(path)):
+def require_rows_format(path: str) -> None:
+    if not is_picture_name(path):
         format_for(path)
-    with writing(path) as stream:
-        yield Sink(path, stream, decimals)
-
-
-@contextmanager
-def destination(items: Sequence[Item], job: Job, suffix: str) -> Iterator["Destination"]:
-    """One output, or with --combine --out-dir one for each input. `suffix` is for those."""
-    if job.writing.out_dir is None:
-        with opened_sink(job.writing.output, job.writing.decimals) as sink:
-            yield Destination(job, sink, ())
         return
-    paths = output_paths(items, job.writing.out_dir, lambda _: job.writing.to or suffix)
-    protect([*(item.path for item in items), job.models.model], [*paths, job.models.save_model])
-    yield Destination(job, None, paths)
+    from pcacli.images.write import format_of
+
+    format_of(path)
 
 
 @dataclass(eq=False)
 class Destination:
+    """One output, or with --combine --out-dir one for each input."""
+
     job: Job
-    sink: Sink | None
-    paths: Sequence[str]
+    sinks: Sequence[Sink]
+
+    @classmethod
+    def of(cls, items: Sequence[Item], job: Job, suffix: str, stop_with_reader: bool = True) -> "Destination":
+        """`suffix` is for the outputs under --out-dir."""
+        writing = job.writing
+        paths = [writing.output or "-"]
+        if writing.out_dir is not None:
+            paths = output_paths(items, writing.out_dir, lambda _: writing.to or suffix)
+            for path in paths:
+                job.outputs.make_folder(os.path.dirname(path))
+        return cls(job, [Sink(job.outputs.draft(path), writing.decimals, stop_with_reader) for path in paths])
 
     def write(
         self, opened: Opened, data: Dataset, product: Product, view: View | None
     ) -> tuple[Tally, list[Note]]:
         pictures = opened.pictures if opened.view and view and opened.view.colour == view.colour else ()
-        if self.sink:
-            return self.sink.write(data, product, view, pictures[0] if pictures else None)
-        if len(opened.each) != len(self.paths):
+        if self.job.writing.out_dir is None:
+            return self.sinks[0].write(data, product, view, pictures[0] if pictures else None)
+        if len(opened.each) != len(self.sinks):
             raise UsageError("transposed files cannot be written one by one", "use -o instead of --out-dir")
         parts = [Dataset(source, data.roles, data.transform) for source in opened.each]
-        tasks = zip_longest(self.paths, parts, pictures)
+        tasks = zip_longest(self.sinks, parts, pictures)
         spread = self.job.cluster.map if self.job.cluster else threaded
         total, notes = Tally(), list[Note]()
-        for done, (tally, more) in enumerate(
-            spread(partial(_write_one, product, view, self.job.writing.decimals), tasks)
-        ):
-            self.job.progress("writing", (done + 1) / len(parts))
+        for done, (tally, more) in enumerate(spread(partial(_write_one, product, view), tasks), 1):
+            self.job.progress("writing", done / len(parts))
             total.add(tally)
             notes += more
         return total, list(dict.fromkeys(notes))
 
 
 def _write_one(
-    product: Product, view: View | None, decimals: int | None, task: tuple[str, Dataset, "Picture | None"]
+    product: Product, view: View | None, task: tuple[Sink, Dataset, "Picture | None"]
 ) -> tuple[Tally, list[Note]]:
-    path, data, original = task
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with opened_sink(path, decimals) as sink:
-        return sink.write(
-            data, product, replace(view, shape=original.shape) if view and original else view, original
-        )
+    sink, data, original = task
+    if view and original:
+        view = replace(view, shape=original.shape)
+    return sink.write(data, product, view, original)
 
 
 def _encode(product: Product, format: Format, decimals: int | None, block: Block) -> tuple[Any, Tally]:

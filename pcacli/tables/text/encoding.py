@@ -2,30 +2,66 @@
 
 import codecs
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
 
 from pcacli.errors import PcaError
 
-_HINT = "name the text's encoding with --encoding"
+_GUESSES = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
+_HINT = "save the whole file in one encoding, and name any but UTF-8 or Windows-1252 with --encoding"
+_FIRST_CHARACTER = re.compile(rb"\xff\xfe|\xfe\xff|[\x80-\xff][\x80-\xbf]{0,3}")
 
 
-def encoding_of(data: bytes) -> str:
-    if data.isascii():
-        return "utf-8"
+class Undecodable(PcaError):
+    """Raised after the text before it has been given, so that its reader knows the line."""
+
+
+@dataclass
+class Encoding:
+    """One file's encoding. Unless it is given, the first character beyond ASCII decides it, for good."""
+
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return _GUESSES.get(self.name or "utf-8") or str(self.name)
+
+    @property
+    def keeps_offsets(self) -> bool:
+        """Whether the text so far has the same bytes in the file as in UTF-8."""
+        return self.name in (None, "utf-8")
+
+    def as_utf8(self, pieces: Iterable[bytes]) -> Generator[bytes, None, None]:
+        pieces = iter(pieces)
+        for piece in pieces:
+            if self.name is None and piece.isascii():
+                yield piece
+                continue
+            ahead = [piece]
+            if self.name is None:
+                ahead += islice(pieces, 1)  # the character may end there
+                self.name = _guess(b"".join(ahead))
+            yield from filter(None, self._decoded(chain(ahead, pieces), self.name))
+
+    def _decoded(self, pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+        decoder = codecs.getincrementaldecoder(name)()
+        for piece in chain(pieces, [b""]):
+            state = decoder.getstate()
+            try:
+                yield decoder.decode(piece, final=not piece).encode()
+            except UnicodeError as error:
+                decoder.setstate(state)
+                sound = max(getattr(error, "start", 0) - len(state[0]), 0)
+                yield decoder.decode(piece[:sound]).encode(errors="replace")
+                raise Undecodable(f"the text here is not {self}", _HINT) from error
+
+
+def _guess(text: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Every encoding that decodes it, however odd the text. Where UTF-8 does, that is no accident.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    guess = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if guess is None:
-        raise PcaError(
-            "this is not a table in UTF-8, UTF-16 or Windows-1252, nor a known kind of image", _HINT
-        )
-    return codecs.lookup(guess.encoding).name
-
-
-def as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    try:
-        yield from (text.encode() for text in codecs.iterdecode(pieces, encoding))
-    except UnicodeError as error:
-        raise PcaError(f"the text is not {encoding}: {error}", _HINT) from error
+    # One character, since a longer sample with one stray byte would pass whole as Windows-1252.
+    character = next(_FIRST_CHARACTER.finditer(text))[0]
+    matches = from_bytes(character, cp_isolation=list(_GUESSES), threshold=math.inf)
+    possible = {codecs.lookup(name).name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in _GUESSES if name in possible), "utf-8")

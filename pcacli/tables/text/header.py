@@ -1,6 +1,5 @@
 """Tell a header from a first row of data."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ from pcacli.core.rows import Floats, Indices, Mask
 from pcacli.tables import arrow
 from pcacli.tables.cells import Cells
 from pcacli.tables.kinds import Kind, Kinds
-from pcacli.tables.names import label_names
+from pcacli.tables.names import is_numbered, label_names
 from pcacli.tables.numbers import Notation
 from pcacli.tables.text.sample import Sample
 
@@ -77,9 +76,9 @@ class Body:
             return TEXT
         if self.expected and set(self.expected) <= set(row.texts):
             return EXPECTED
-        if self.expected and all(re.fullmatch(r"x\d+", name) for name in self.expected):
+        if self.expected and all(map(is_numbered, self.expected)):
             return None  # the model was fitted without a header
-        grid = self._below(at)
+        grid = self.below(at)
         words = [row.texts[index] for index in np.flatnonzero(row.kinds == Kind.WORD)]
         for name in label_names(words):
             if name not in self.sample.records.cells[grid[:, row.texts.index(name)]].texts():
@@ -97,14 +96,20 @@ class Body:
 
     def far_from_years(self, at: int) -> bool:
         """Whether no value below is of a size that could pass for a year."""
-        sizes = np.abs(_values(self.sample.records.cells[self._below(at)[:, self.numeric]], self._notation))
+        sizes = np.abs(self.values(self.sample.records.cells[self.below(at)[:, self.numeric]]))
         return len(sizes) > 1 and not ((sizes > 500) & (sizes < 8000)).any()
 
-    @property
-    def _notation(self) -> Notation:
-        return Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
+    def values(self, cells: Cells) -> Floats:
+        """NaN for whatever is not a number."""
+        notation = Notation(self.sample.profile.shown_decimal(self.numeric) or ".")
+        values, faults = notation.parse(cells, np.ones(cells.shape[1], bool))
+        return values if faults is None else np.where(faults, np.nan, values)
 
-    def _below(self, at: int) -> Indices:
+    def values_of(self, row: Candidate, columns: Indices) -> Floats:
+        return self.values(Cells.of(arrow.strings([row.texts[column] for column in columns]))[None])
+
+    def below(self, at: int) -> Indices:
+        """The cell numbers of the first rows under a record."""
         return self.sample.cells_of(self.sample.body[self.sample.body > at][:_ROWS_COMPARED])
 
     def _names_rows(self, column: Indices, by_number: bool) -> bool:
@@ -118,27 +123,21 @@ class Body:
         columns = np.flatnonzero(self.numeric)[int(row.short and self.numeric[0]) :]
         if len(columns) < 2:
             return None
-        notation = self._notation
-        values = _values(Cells.of(arrow.strings([row.texts[index] for index in columns]))[None], notation)
-        below = _values(self.sample.records.cells[grid[:, columns]], notation)
-        for name, test in _SERIES.items():
+        values = self.values_of(row, columns)
+        below = self.values(self.sample.records.cells[grid[:, columns]])
+        for name, test in SERIES.items():
             if test(values)[0]:
                 return name if 2 * test(below).sum() <= len(below) else None
         return "sample numbers" if _sample_numbers(values[0], below) else None
 
 
-def _values(cells: Cells, notation: Notation) -> Floats:
-    values, faults = notation.parse(cells, np.ones(cells.shape[1], bool))
-    return values if faults is None else np.where(faults, np.nan, values)
-
-
-def _one_way(rows: Floats) -> Mask:
+def one_way(rows: Floats) -> Mask:
     steps = np.diff(rows)
     return np.logical_or((steps > 0).all(axis=1), (steps < 0).all(axis=1))
 
 
-def _years(rows: Floats) -> Mask:
-    return _one_way(rows) & ((rows >= 1800) & (rows <= 2100) & (rows == rows.round())).all(axis=1)
+def years(rows: Floats) -> Mask:
+    return one_way(rows) & ((rows >= 1800) & (rows <= 2100) & (rows == rows.round())).all(axis=1)
 
 
 def _count(rows: Floats) -> Mask:
@@ -147,7 +146,7 @@ def _count(rows: Floats) -> Mask:
 
 
 def _wavelengths(rows: Floats) -> Mask:
-    return _one_way(rows) & (rows.shape[1] >= 8)
+    return one_way(rows) & (rows.shape[1] >= 8)
 
 
 def _sample_numbers(row: Floats, below: Floats) -> bool:
@@ -158,4 +157,4 @@ def _sample_numbers(row: Floats, below: Floats) -> bool:
     return bool(is_tight and row.min() > max(100, 2 * np.nan_to_num(np.abs(below)).max()))
 
 
-_SERIES: dict[str, Callable[[Floats], Mask]] = {YEARS: _years, "a count": _count, "wavelengths": _wavelengths}
+SERIES: dict[str, Callable[[Floats], Mask]] = {YEARS: years, "a count": _count, "wavelengths": _wavelengths}

@@ -81,7 +81,7 @@ def _commented_header(sample: Sample, body: Body, below: int) -> Header | None:
     return Header(at, row, TEXT) if row and fits else None
 
 
-def is_comment(sample: Sample, body: Body, at: int) -> bool:
+def is_comment(sample: Sample, body: Body, at: int, header: bool | None) -> bool:
     """In a full row whose first column is text, # may start a label: #1, #ff0000, or one of many."""
     if not sample.hashed[at]:
         return False
@@ -91,6 +91,8 @@ def is_comment(sample: Sample, body: Body, at: int) -> bool:
     if not sample.numbers[plain]:
         return True  # a header follows
     label = sample.records.cells[sample.firsts[at], None].texts()[0]
+    if header is False and not label.startswith("# "):
+        return False
     return not (re.fullmatch(r"#[0-9a-fA-F]+", label) or sample.hashed[plain:].any())
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from pcacli.errors import Note, PcaError, counted
 from pcacli.tables.kinds import Kind
-from pcacli.tables.names import ROW, numbered, unique
+from pcacli.tables.names import ROW, numbered, repeated_among, unique
+from pcacli.tables.text.doubt import refuse_doubtful_header
 from pcacli.tables.text.header import LABEL, TEXT, Body, Candidate
 from pcacli.tables.text.heading import ASKED, find_header, is_comment, past_comments
 from pcacli.tables.text.records import Separator
@@ -18,6 +19,7 @@ from pcacli.tables.text.sample import Sample
 class Layout:
     separator: Separator
     names: tuple[str, ...]
+    repeated: frozenset[str]
     has_header: bool
     has_row_names: bool
     fields: int  # in each row: the columns, and the empty ones after a trailing separator
@@ -28,29 +30,33 @@ class Layout:
 def find_layout(sample: Sample, header: bool | None, expected: Sequence[str] = ()) -> Layout:
     """`header` is the user's word on it, and `expected` the names that a model is looking for."""
     body, notes = Body(sample, expected), list[Note]()
-    data = _first_full_row(sample, body)
+    data = _first_full_row(sample, body, header)
     found = None if header is False else find_header(sample, body, data, forced=bool(header))
     if found:
+        if header is None:
+            refuse_doubtful_header(found, body)
         top, row, reason = found
         first = past_comments(sample, body, top + 1)
         row_names = not row.texts[0] and sample.profile.counts[Kind.WORD :, 0].any()
-        names = unique(
-            [ROW if row_names else row.texts[0], *row.texts[1 : _width(sample, body, row, first)]], notes
-        )
+        given = [ROW if row_names else row.texts[0], *row.texts[1 : _width(sample, body, row, first)]]
+        names = unique(given, notes)
+        repeated = repeated_among(given, names)
         if reason not in (TEXT, LABEL, ASKED):
             notes.append(
                 Note(f"the first row is taken as the header, since it holds {reason} (see --no-header)")
             )
     else:
         top = first = _first_row(sample, body, data, header)
-        row_names, names = False, numbered(sample.width)
+        row_names, names, repeated = False, numbered(sample.width), frozenset()
         if header is None:
             notes.append(
                 Note("the first row is taken as data, so the columns are x1, x2, ... (see --header)")
             )
     if top:
         notes.append(Note(f"skipped {counted(top, 'line')} above the table"))
-    return Layout(sample.separator, names, bool(found), bool(row_names), sample.width, first, tuple(notes))
+    return Layout(
+        sample.separator, names, repeated, bool(found), bool(row_names), sample.width, first, tuple(notes)
+    )
 
 
 def _width(sample: Sample, body: Body, header: Candidate, first: int) -> int:
@@ -62,11 +68,13 @@ def _width(sample: Sample, body: Body, header: Candidate, first: int) -> int:
     return max(body.used, int(np.flatnonzero(filled)[-1]) + 1)
 
 
-def _first_full_row(sample: Sample, body: Body) -> int:
+def _first_full_row(sample: Sample, body: Body, header: bool | None) -> int:
     """The first record with about as many numbers as the rows have. Those above need a closer look."""
     typical = np.sort(sample.numbers[sample.body])[len(sample.body) // 2]
     full = np.flatnonzero((sample.records.fields == sample.width) & (2 * sample.numbers > typical))
-    return next((int(at) for at in full if not is_comment(sample, body, int(at))), int(sample.body[0]))
+    return next(
+        (int(at) for at in full if not is_comment(sample, body, int(at), header)), int(sample.body[0])
+    )
 
 
 def _first_row(sample: Sample, body: Body, data: int, header: bool | None) -> int:

@@ -1,20 +1,31 @@
 """Split text into records and cells, respecting quotes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.core.rows import Indices, Mask
-from pcacli.tables.cells import QUOTE, SPACE, Bytes, Cells, find_all
+from pcacli.errors import PcaError
+from pcacli.tables.cells import QUOTE, SPACE, Bytes, Cells, find_all, past_spaces
 
 LF, CR = b"\n\r"
+MOST_COLUMNS = 2_000_000
+_MOST_CELLS = 12 * MOST_COLUMNS  # in one text: the first few rows of the widest table
 
 
 class Separator(NamedTuple):
     marks: bytes
     runs: bool = False  # whether several in a row count as one
+    quotes: bool | None = None  # False: they are only text. None: they enclose cells, but not whole rows
+
+    @property
+    def is_comma(self) -> bool:
+        return self.marks == b","
+
+    def sees_quotes(self, text: bytes) -> bool:
+        return self.quotes is not False and QUOTE in text
 
     def __str__(self) -> str:
         names = {b",": "comma", b";": "semicolon", b"\t": "tab", b"|": "pipe", b" \t": "blank"}
@@ -33,6 +44,7 @@ class Records:
     fields: Indices  # the number of cells in each record
     lines: Indices  # the line on which each starts, from 0
     offsets: Indices  # the byte at which each starts
+    spanning: Indices  # the cells that hold line breaks
 
     @property
     def firsts(self) -> Indices:
@@ -51,8 +63,11 @@ def split(text: bytes, separator: Separator, stop: int | None = None) -> Records
     for mark in separator.marks[1:]:
         is_end |= data[:stop] == mark
     is_end |= is_break
-    ends = np.flatnonzero(is_end)
-    ends, hidden = _outside_quotes(ends, quote_edges(text, separator)) if QUOTE in text else (ends, ends[:0])
+    if len(is_end) > _MOST_CELLS and (cells := np.count_nonzero(is_end)) > _MOST_CELLS:
+        raise PcaError(f"a few lines hold {cells:,} separators, past the limit of {_MOST_CELLS:,}")
+    ends, hidden = np.flatnonzero(is_end), np.empty(0, np.intp)
+    if has_quotes := separator.sees_quotes(text):
+        ends, hidden = _outside_quotes(ends, quote_edges(text, separator))
     lasts = np.flatnonzero(is_break.take(ends))
     ends = ends[: lasts[-1] + 1 if len(lasts) else 0]
 
@@ -60,14 +75,24 @@ def split(text: bytes, separator: Separator, stop: int | None = None) -> Records
     fields = lasts + 1
     fields[1:] -= lasts[:-1] + 1
     offsets = bounds[lasts - fields + 1, 0].astype(np.intp)
-    lines = np.arange(len(lasts)) + hidden[is_break[hidden]].searchsorted(offsets)
+    hidden_breaks = hidden[is_break[hidden]]
+    lines = np.arange(len(lasts)) + hidden_breaks.searchsorted(offsets)
     if CR in text:
         bounds[lasts, 1] -= (data[ends[lasts] - 1] == CR) & (bounds[lasts, 0] < bounds[lasts, 1])
 
-    records = _without_gaps(Records(Cells(data, bounds), fields, lines, offsets), lasts, separator)
-    if QUOTE in text:
+    records = _without_gaps(
+        Records(Cells(data, bounds), fields, lines, offsets, hidden[:0]), lasts, separator
+    )
+    if has_quotes:
         _unquote(records.cells)
+    if len(hidden_breaks):
+        holders = np.unique(records.cells.ends.searchsorted(hidden_breaks.astype(np.int32), side="right"))
+        return replace(records, spanning=holders[holders < len(records.cells.bounds)])
     return records
+
+
+def too_wide(columns: int) -> PcaError:
+    return PcaError(f"{columns:,} columns are more than the limit of {MOST_COLUMNS:,}", "try --transpose")
 
 
 def _bounds(ends: Indices) -> NDArray[np.int32]:
@@ -92,7 +117,7 @@ def line_ends(text: bytes) -> Mask:
 
 def quote_edges(text: bytes, separator: Separator) -> Indices:
     """Where quoted text opens and closes, in turn. A quote within a cell, as in 5" disk, is text."""
-    if QUOTE not in text:
+    if not separator.sees_quotes(text):
         return np.empty(0, np.intp)
     data = np.frombuffer(text, np.uint8)
     quotes = find_all(data, QUOTE)
@@ -113,10 +138,7 @@ def quote_edges(text: bytes, separator: Separator) -> Indices:
 def _starts_cell(data: Bytes, positions: Indices, separator: Separator) -> Mask:
     before = positions - 1
     if SPACE not in separator.marks:
-        padded = np.flatnonzero(data.take(before) == SPACE)
-        while len(padded := padded[before[padded] >= 0]):
-            before[padded] -= 1
-            padded = padded[data[before[padded]] == SPACE]
+        before = past_spaces(data, before, -1)
     is_boundary = np.zeros(256, bool)
     is_boundary[[LF, CR, *separator.marks]] = True
     return is_boundary.take(data.take(before)) | (before < 0)
@@ -146,7 +168,7 @@ def _without_gaps(records: Records, lasts: Indices, separator: Separator) -> Rec
         keep[lasts[empty]], fields[empty] = False, 0
     filled = fields > 0
     kept = Cells(cells.data, cells.bounds.compress(keep, axis=0))
-    return Records(kept, fields[filled], records.lines[filled], records.offsets[filled])
+    return Records(kept, fields[filled], records.lines[filled], records.offsets[filled], records.spanning)
 
 
 def _unquote(cells: Cells) -> None:

@@ -1,6 +1,6 @@
 """The first records of a file, split and classified, and the choice of separator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,19 +84,23 @@ class Sample:
         return int((cells.ends - cells.starts).sum()), len(self.body)
 
 
-def best_sample(text: bytes, delimiter: str | None, na: Sequence[str]) -> Sample:
+def best_sample(text: bytes, delimiter: str | None, na: Sequence[str], quotes: bool | None = None) -> Sample:
     """Split by the separator given, or else by the one that gives the most numbers."""
+
+    def split_by(separator: Separator) -> Sample:
+        return Sample.of(text, separator._replace(quotes=quotes), na)
+
     if delimiter:
-        samples = [Sample.of(text, BLANKS if delimiter == " " else Separator(delimiter.encode()), na)]
+        samples = [split_by(BLANKS if delimiter == " " else Separator(delimiter.encode()))]
     else:
-        samples = [Sample.of(text, mark, na) for mark in _USUAL if mark.marks in text or mark == COMMAS]
+        samples = [split_by(mark) for mark in _USUAL if mark.marks in text or mark == COMMAS]
     best = max(reversed(samples), key=_rank) if len(samples) > 1 else samples[0]
     if not delimiter and _is_one_column(best, text):
-        return Sample.of(text, TABS, na)
+        return split_by(TABS)
     if not delimiter and b" " in text and len(best.firsts):
-        best = _or_blanks(best, text, na)
-    if best.separator == TABS and len(best.firsts) and best.ragged:
-        merged = Sample.of(text, TAB_RUNS, na)
+        best = _or_blanks(best, split_by)
+    if best.separator.marks == TABS.marks and len(best.firsts) and best.ragged:
+        merged = split_by(TAB_RUNS)
         best = merged if len(merged.firsts) and not merged.ragged else best
     return best
 
@@ -112,19 +116,19 @@ def _rank(sample: Sample) -> tuple[int, tuple[int, int]]:
 
 def _is_one_column(sample: Sample, text: bytes) -> bool:
     """One name over lines such as 6,78 is a column with decimal commas. R would have quoted its row names."""
-    if sample.separator != COMMAS or not len(sample.firsts) or sample.width != 2 or b'",' in text:
+    if not sample.separator.is_comma or not len(sample.firsts) or sample.width != 2 or b'",' in text:
         return False
     has_one_name = sample.records.fields[0] == 1 and sample.numbers[0] == 0 and sample.numbers[1:2].all()
     return bool(has_one_name and np.isin(sample.kinds[1:], (Kind.WHOLE, Kind.CODE, Kind.MISSING)).all())
 
 
-def _or_blanks(best: Sample, text: bytes, na: Sequence[str]) -> Sample:
+def _or_blanks(best: Sample, split_by: Callable[[Separator], Sample]) -> Sample:
     """Labels hold blanks too, so blanks separate only where nothing else does."""
     merit = best.merit
     # Cutting 1,5 2,5 at the commas gives numbers as well, but leaves a blank between two digits.
-    if merit[0] and (best.separator != COMMAS or not best.profile.words[1:].any()):
+    if merit[0] and (not best.separator.is_comma or not best.profile.words[1:].any()):
         return best
-    blanks = Sample.of(text, BLANKS, na)
+    blanks = split_by(BLANKS)
     if blanks.merit <= merit or not blanks.merit[0]:
         return best
     words = blanks.records.cells[np.flatnonzero(blanks.kinds == Kind.WORD)].texts()

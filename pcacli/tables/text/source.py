@@ -9,29 +9,26 @@ import numpy as np
 from pcacli.core.moments import NARROW
 from pcacli.core.rows import Indices, Mask
 from pcacli.errors import Note, PcaError, blaming, counted
-from pcacli.settings import Reading
 from pcacli.system.inputs import Input
 from pcacli.tables.cells import SPACE, Cells
-from pcacli.tables.kinds import Kind
 from pcacli.tables.numbers import Notation
 from pcacli.tables.source import Block, Piece, Selection, Source, columns_at
 from pcacli.tables.text.chunks import Chunk, chunks
-from pcacli.tables.text.encoding import as_utf8, encoding_of
+from pcacli.tables.text.encoding import Encoding
 from pcacli.tables.text.layout import Layout
-from pcacli.tables.text.records import COMMAS, split
+from pcacli.tables.text.records import split
 from pcacli.tables.text.survey import turns_to_numbers
+from pcacli.tables.text.swallowed import refuse_swallowed_rows
 
 CHUNK_BYTES = 2 << 20
 PART_BYTES = 64 << 20
-_LATE_WINDOWS = Note("read as Windows-1252")
 
 
 @dataclass(eq=False, kw_only=True)
 class TextSource(Source):
     input: Input
-    encoding: str
+    encoding: Encoding
     layout: Layout
-    reading: Reading
     start: int  # of the data, in bytes of UTF-8
     line: int
     stop: int | None = None
@@ -40,20 +37,22 @@ class TextSource(Source):
 
     def pieces(self, selection: Selection) -> Iterator[Piece]:
         with blaming(self.name):
-            notation = self._notation(selection)
+            notation = self.notation(selection.numbers)
             wanted = np.zeros(self.layout.fields, bool)
             wanted[selection.numbers] = True
             for chunk in self.chunks(last_time=True):
                 yield partial(self._block, chunk, selection, wanted, notation)
 
-    def parts(self) -> Sequence[Source]:
-        if not self.input.is_plain_file or self.encoding != "utf-8" or self.input.size <= PART_BYTES:
+    def parts(self, selection: Selection) -> Sequence[Source]:
+        if not self.input.is_plain_file or not self.encoding.keeps_offsets or self.input.size <= PART_BYTES:
             return [self]
         cuts, offset = [(self.start, self.line)], self.start
         for chunk in self.chunks():
             if offset - cuts[-1][0] >= PART_BYTES:
                 cuts.append((offset, chunk.line))
             offset += chunk.stop
+        if not self.encoding.keeps_offsets:  # as the scan has just shown
+            return [self]
         stops = [start for start, _ in cuts[1:]] + [offset]
         spans = zip(cuts, stops, strict=True)
         return [
@@ -61,31 +60,30 @@ class TextSource(Source):
         ]
 
     def notes_for(self, selection: Selection) -> list[Note]:
-        commas = self._notation(selection).decimal == ","
-        return [*dict.fromkeys(self.notes), *[Note("the decimal mark is a comma")] * commas]
+        notes = super().notes_for(selection)
+        if not self.encoding.keeps_offsets:
+            notes.insert(0, Note(f"read as {self.encoding}"))
+        return notes
 
     def chunks(self, last_time: bool = False) -> Iterator[Chunk]:
         width = len(self.names)
         size = CHUNK_BYTES * (
             2 if NARROW // 2 < width <= NARROW else 1
         )  # there, each block costs a large matrix
-        if self.encoding == "utf-8":
+        if self.encoding.keeps_offsets:
             pieces: Iterator[bytes] = self.input.pieces(size, self.start, last_time)
             pieces = pieces if self.stop is None else _between(pieces, 0, self.stop - self.start)
+            pieces = self.encoding.as_utf8(pieces)
         else:
-            pieces = _between(as_utf8(self.input.pieces(size, 0, last_time), self.encoding), self.start, None)
+            pieces = _between(self.encoding.as_utf8(self.input.pieces(size, 0, last_time)), self.start, None)
         return chunks(pieces, self.layout.separator, self.line, self.keep_tail)
 
     def grid(self, chunk: Chunk) -> tuple[Cells, Indices]:
         """The chunk's cells as rows by fields, and each row's line."""
-        text, stop = chunk.text, chunk.stop
-        if not text.isascii():  # a file that starts in ASCII may go on in either UTF-8 or Windows-1252
-            encoding = "utf-8" if self.reading.encoding else encoding_of(text[:stop])
-            if encoding != "utf-8":
-                self.notes.append(_LATE_WINDOWS)
-            stop = len(text := b"".join(as_utf8([text[:stop]], encoding)))
-        records = split(text, self.layout.separator, stop)
+        separator = self.layout.separator
+        records = split(chunk.text, separator, chunk.stop)
         fields, width, lines = self.layout.fields, len(self.names), records.lines + chunk.line
+        refuse_swallowed_rows(records, separator, self.profile.numeric, {fields, width}, chunk.line)
         cells, wrong = records.cells, np.flatnonzero(records.fields != fields)
         if len(wrong):
             cells = self._evened(cells, records.fields, lines, wrong)
@@ -135,19 +133,6 @@ class TextSource(Source):
         return Block(
             np.ascontiguousarray(columns_at(values, selection.numbers)), labels, self.name, lines, share
         )
-
-    def decimal_to_remember(self, selection: Selection) -> str | None:
-        shown = self.profile.shown_decimal(selection.numbers)
-        return None if shown == "." and self.layout.separator == COMMAS else shown
-
-    def _notation(self, selection: Selection) -> Notation:
-        columns, is_csv = selection.numbers, self.layout.separator == COMMAS
-        decimal = self.reading.decimal or self.profile.shown_decimal(columns)
-        if decimal is None and not (is_csv and self.profile.counts[Kind.MAYBE_POINT, columns].any()):
-            decimal = self.usual_decimal
-        if decimal is None and not is_csv:
-            decimal = self.profile.likely_decimal(columns, self.names)
-        return Notation(decimal or ".", self.reading.na)
 
     def _hinted(self, error: PcaError) -> PcaError:
         if error.line == self.line and self.layout.has_header:

@@ -20,19 +20,16 @@ _GROUP_CELLS, _LEAST_GROUP_ROWS = 1 << 21, 500
 _SHEET_LIMITS = "1,048,576 rows, 16,384 columns and 32,767 characters in a cell"
 
 
+def as_table(blocks: Sequence[Output], names: Sequence[str]) -> pa.Table:
+    return pa.Table.from_arrays(_columns(blocks), list(names))
+
+
 def _columns(blocks: Sequence[Output]) -> list[pa.Array]:
     values = np.concatenate([block.values.T for block in blocks], axis=1)
     numbers = map(arrow.from_numpy, values, ~np.isnan(values))
     labels = zip(*(block.labels for block in blocks), strict=True)
     further = zip(*(block.further for block in blocks), strict=True)
-    return [*map(_joined, labels), *numbers, *map(_joined, further)]
-
-
-def _joined(parts: Sequence[pa.Array]) -> pa.ChunkedArray:
-    """Shards may give one label different types."""
-    return pa.chunked_array(
-        parts if len({part.type for part in parts}) == 1 else [*map(arrow.as_text, parts)]
-    )
+    return [*map(pa.chunked_array, labels), *numbers, *map(pa.chunked_array, further)]
 
 
 class Parquet:
@@ -44,12 +41,12 @@ class Parquet:
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[Output]) -> None:
         import pyarrow.parquet as pq
 
-        tables = (pa.Table.from_arrays(_columns(group), list(names)) for group in _row_groups(encoded))
+        tables = (as_table(group, names) for group in _row_groups(encoded))
         first = next(tables, None)
         schema = pa.schema([(name, pa.null()) for name in names]) if first is None else first.schema
         with pq.ParquetWriter(stream, schema, use_dictionary=False) as writer:
             for table in chain([] if first is None else [first], tables):
-                writer.write_table(table if table.schema == schema else table.cast(schema))
+                writer.write_table(table)
 
 
 def _row_groups(blocks: Iterable[Output]) -> Iterator[list[Output]]:

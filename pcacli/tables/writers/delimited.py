@@ -1,7 +1,6 @@
 """CSV and TSV, with each number in the fewest digits that read back exactly."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO
@@ -16,14 +15,13 @@ from pcacli.tables import arrow
 from pcacli.tables.cells import Cells, find_all
 from pcacli.tables.writers.format import Output
 
-_SEPARATORS = dict(zip(",\t", arrow.strings([",", "\t"]), strict=True))
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _NEWLINE, _QUOTE = arrow.strings(["\n", '"'])
 
 
 @dataclass(frozen=True)
 class Delimited:
     separator: str
-    compression: str | None = None
     holds_labels = True
 
     def encode(self, rows: Output) -> bytes | memoryview:
@@ -34,19 +32,14 @@ class Delimited:
         fields = [*map(self._quoted, rows.labels), numbers, *map(self._quoted, rows.further)]
         if rows.further:
             fields[-1] = pc.binary_join_element_wise(fields[-1], arrow.EMPTY, _NEWLINE)
-        return arrow.content(pc.binary_join_element_wise(*fields, _SEPARATORS[self.separator]))
+        return arrow.content(pc.binary_join_element_wise(*fields, arrow.strings([self.separator])[0]))
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[bytes]) -> None:
         header = self.separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
         encoded = iter(encoded)
         first = list(islice(encoded, 1))  # so that a fault in a small input leaves no lone header
-        with ExitStack() as stack:
-            if self.compression:
-                from xopen import xopen
-
-                stream = stack.enter_context(xopen(stream, "wb", threads=0, format=self.compression))
-            for piece in chain([header.encode()], first, encoded):
-                stream.write(piece)
+        for piece in chain([header.encode()], first, encoded):
+            stream.write(piece)
 
     def _numbers(self, values: Floats, gap: bytes, ends_line: bool) -> pa.Array:
         """One string for each row. orjson prints floats four times as fast as Arrow, as [[1.0,2.5],[...]]."""

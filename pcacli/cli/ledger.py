@@ -1,0 +1,42 @@
+"""What a batch has done, to be said once at its end."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pcacli.api.job import Summary
+from pcacli.errors import Note, counted
+
+_MOST_NOTES = 8
+
+
+@dataclass
+class Ledger:
+    done: int = 0
+    failed: int = 0
+    gated: int = 0
+    notes: Counter[Note] = field(default_factory=Counter)
+    sizes: list[tuple[int, int]] = field(default_factory=list)
+
+    def add(self, summary: Summary) -> None:
+        self.done += 1
+        self.gated += summary.gate_failed
+        self.notes.update(note for note in summary.notes if not note.warning)
+        if summary.sizes:
+            self.sizes.append(summary.sizes)
+
+    def common_notes(self) -> list[Note]:
+        common = self.notes.most_common(_MOST_NOTES)
+        return [Note(f"{note.text} ({counted(count, 'file')})") for note, count in common]
+
+    def lines(self) -> list[str]:
+        parts = [f"done: {counted(self.done, 'file')}"]
+        if self.failed:
+            parts.append(f"{self.failed:,} failed")
+        if self.gated:
+            parts.append(f"{self.gated:,} did not pass")
+        if not self.sizes:
+            return [", ".join(parts)]
+        bytes_in, bytes_out = map(sum, zip(*self.sizes, strict=True))
+        grown = sum(after > before for before, after in self.sizes)
+        totals = f"{bytes_in:,} bytes in, {bytes_out:,} bytes out; {grown:,} of {self.done:,} grew"
+        return [f"{', '.join(parts)}; {totals}"]

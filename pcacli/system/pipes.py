@@ -1,0 +1,74 @@
+"""Streams that cannot seek: standard input and output, pipes and devices."""
+
+import io
+import select
+import tempfile
+from contextlib import suppress
+from typing import IO, Any
+from weakref import finalize
+
+from pcacli.system.spool import using_temporary_space
+
+
+class ReaderGone(Exception):
+    """The program that read the output has closed it, as `head` does."""
+
+
+class RecordedPipe:
+    """An input, with a record of what has been read from it."""
+
+    def __init__(self, source: int | str) -> None:
+        self.stream = io.FileIO(source, closefd=isinstance(source, str))
+        self.record = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the pipe
+        finalize(self, self.stream.close)
+        finalize(self, self.record.close)
+        with suppress(ImportError, AttributeError, OSError):
+            import fcntl
+
+            fcntl.fcntl(self.stream, fcntl.F_SETPIPE_SZ, 1 << 20)  # the writer need not wait for each 64 kB
+
+    def reader(self, last_time: bool) -> IO[bytes]:
+        return io.BufferedReader(_Replay(self, recording=not last_time))
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, pipe: RecordedPipe, recording: bool) -> None:
+        self._pipe = pipe
+        self._recording = recording
+        pipe.record.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._pipe.stream.fileno()
+
+    def readinto(self, buffer: Any) -> int:
+        if replayed := self._pipe.record.readinto(buffer):
+            return replayed
+        while (count := self._pipe.stream.readinto(buffer)) is None:  # non-blocking, and empty for now
+            select.select([self], [], [])
+        if self._recording:
+            with using_temporary_space():
+                self._pipe.record.write(memoryview(buffer)[:count])
+        return count
+
+
+class OutputPipe(io.FileIO):
+    """Once the reader has gone, what is written is dropped, so that the work can still finish."""
+
+    def __init__(self, target: int | str, stop_with_reader: bool = False) -> None:
+        is_named = isinstance(target, str)
+        super().__init__(target, "ab" if is_named else "wb", closefd=is_named)
+        self._stop_with_reader = stop_with_reader
+
+    def write(self, data: Any) -> int:
+        try:
+            while (count := super().write(data)) is None:  # non-blocking, and full for now
+                select.select([], [self], [])
+        except BrokenPipeError:
+            if self._stop_with_reader:
+                self._stop_with_reader = False  # closing flushes, and need not fail again
+                raise ReaderGone from None
+            return memoryview(data).nbytes
+        return count

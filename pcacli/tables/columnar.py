@@ -1,0 +1,152 @@
+"""Arrow's batches as a source of blocks, whether they come from a file or from a table in memory."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.core.rows import BLOCK_CELLS
+from pcacli.errors import Note, blaming, decoding
+from pcacli.settings import Reading
+from pcacli.tables.kinds import Kind
+from pcacli.tables.memory import TypedRows, text_counts
+from pcacli.tables.names import ROW, repeated_among, unique
+from pcacli.tables.numbers import Notation
+from pcacli.tables.profile import Profile
+from pcacli.tables.source import Block, Piece, Selection, Source
+
+_LEAST_ROWS = 1024  # each batch costs something for each column
+_STORED_AS_TEXT = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
+_MAY_READ_AS_NUMBERS = (*_STORED_AS_TEXT, "decimal", "duration", "null")
+
+
+@dataclass(eq=False, kw_only=True)
+class ArrowSource(Source):
+    schema: pa.Schema
+    rows: int
+
+    @abstractmethod
+    def batches(self) -> Iterable[pa.RecordBatch]: ...
+
+    def pieces(self, selection: Selection) -> Iterator[Piece]:
+        with blaming(self.name):
+            notation = self.notation(selection.numbers)
+            # Labels keep their own types: a float64 would round a long id.
+            types = self.schema.types
+            numeric = [at for at in sorted(selection.numbers.tolist()) if is_number(types[at])]
+            start = 0
+            for batch in filter(len, self.batches()):
+                yield partial(self._block, batch, start, numeric, selection, notation)
+                start += len(batch)
+
+    def label_type(self, column: int) -> pa.DataType:
+        return self.schema.field(int(column)).type
+
+    def _block(
+        self, batch: pa.RecordBatch, start: int, numeric: list[int], selection: Selection, notation: Notation
+    ) -> Block:
+        others = {at: batch[at] for at in set(range(batch.num_columns)).difference(numeric)}
+        matrix = _as_matrix(batch.select(numeric)) if numeric else np.empty((len(batch), 0))
+        rows = TypedRows(self, slice(start, start + len(batch)), matrix, others)
+        return rows.block(selection, notation, self.rows)
+
+
+@dataclass(eq=False, kw_only=True)
+class TableSource(ArrowSource):
+    table: pa.Table
+
+    def batches(self) -> Iterable[pa.RecordBatch]:
+        return self.table.to_batches(batch_rows(self.schema))
+
+
+def as_arrow(data: Any) -> pa.Table | None:
+    """Anything with named columns that Arrow can take: its own tables, polars', or a dict of columns."""
+    if isinstance(data, Mapping):
+        with decoding("the columns"):
+            return pa.table({str(name): column for name, column in data.items()})
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy frame
+        data = data.collect()
+    is_one_column = isinstance(data, pa.ChunkedArray) or len(getattr(data, "shape", ())) == 1
+    return pa.table(data) if hasattr(data, "__arrow_c_stream__") and not is_one_column else None
+
+
+def table_source(table: pa.Table, reading: Reading) -> Source:
+    texts = table.select(text_columns(table.schema)).to_batches(1 << 16)
+    fields = described(table.schema, texts, reading)
+    return TableSource(name="table", form="in memory", in_memory=True, table=table, rows=len(table), **fields)
+
+
+def described(
+    schema: pa.Schema, texts: Iterable[pa.RecordBatch], reading: Reading, labels: Collection[str] = ()
+) -> dict[str, Any]:
+    """The fields of a source with this schema. `texts` hold its `text_columns`, and `labels` are known."""
+    notes: list[Note] = []
+    given = [ROW if name == "__index_level_0__" else name.strip() for name in schema.names]
+    names = unique(given, notes)
+    marked = {*labels, *_marked_by_pandas(schema)}
+    return {
+        "schema": schema,
+        "names": names,
+        "repeated": repeated_among(given, names),
+        "row_names": tuple(
+            name
+            for name, field in zip(names, schema, strict=True)
+            if field.name in marked or pa.types.is_dictionary(field.type)
+        ),
+        "profile": _profile(schema, texts, reading.na),
+        "notes": notes,
+        "reading": reading,
+    }
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def text_columns(schema: pa.Schema) -> list[int]:
+    """Those whose role depends on what they hold."""
+    others = ((at, kind) for at, kind in enumerate(schema.types) if not is_number(kind))
+    return [at for at, kind in others if str(kind).startswith(_MAY_READ_AS_NUMBERS)]
+
+
+def batch_rows(schema: pa.Schema) -> int:
+    return max(2 * BLOCK_CELLS // max(len(schema), 1), _LEAST_ROWS)
+
+
+def _marked_by_pandas(schema: pa.Schema) -> list[str]:
+    """The index and the categories."""
+    metadata = schema.pandas_metadata or {}
+    columns = metadata.get("columns", [])
+    categories = [column.get("field_name") for column in columns if column["pandas_type"] == "categorical"]
+    return categories + [name for name in metadata.get("index_columns", []) if isinstance(name, str)]
+
+
+def _profile(schema: pa.Schema, texts: Iterable[pa.RecordBatch], na: Sequence[str]) -> Profile:
+    """Text is read until it has shown words and no number. Dates, lists and the like count as words."""
+    profile = Profile.of_numbers(len(schema))
+    others = [at for at, kind in enumerate(schema.types) if not is_number(kind)]
+    columns = text_columns(schema)
+    profile.counts[:, others] = 0
+    profile.counts[Kind.WORD, sorted(set(others) - set(columns))] = 1
+    undecided = dict(enumerate(columns))
+    for batch in texts if undecided else ():
+        for at, column in list(undecided.items()):
+            counts = profile.counts[:, column]
+            counts += text_counts(batch[at], na)
+            if counts[Kind.WORD] and not counts[Kind.NEARLY :].any():
+                del undecided[at]
+        if not undecided:
+            break
+    return profile
+
+
+def _as_matrix(batch: pa.RecordBatch) -> np.ndarray:
+    if pa.float16() in batch.schema.types:  # a tensor cannot mix it with other types
+        batch = pa.RecordBatch.from_arrays(
+            [column.cast(pa.float64(), safe=False) for column in batch.columns], batch.schema.names
+        )
+    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False))
