@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from pcacli.core.rows import Mask, spans
 from pcacli.errors import Note, PcaError
+from pcacli.images.extent import Extent, extent_of, peak_of
+from pcacli.images.resolution import Dpi
 from pcacli.system.memory import require_memory
 
 Samples = NDArray[Any]
 MOST_SAMPLES = 1 << 30
 ORIENTATION = 274  # the tag, in EXIF and TIFF alike
+_SIDEWAYS = (5, 6, 7, 8)
 CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}  # "bands" has any number
 
 
@@ -24,6 +27,7 @@ class Picture:
     colour: str
     alpha: Samples | None = None  # (height, width); never analysed
     profile: bytes | None = None  # ICC
+    dpi: Dpi | None = None
     notes: tuple[Note, ...] = ()
 
     @property
@@ -42,17 +46,23 @@ class Picture:
         """The samples, with each hole at its channel's mean."""
         if self.holes is None:
             return self.samples
-        means = np.nansum(self.samples, axis=(0, 1), dtype=float) / np.maximum(
-            (~self.holes).sum(axis=(0, 1)), 1
-        )
+        counts = np.maximum((~self.holes).sum(axis=(0, 1)), 1)
+        means = np.nansum(self.samples, axis=(0, 1), dtype=float) / counts
         return np.where(self.holes, means.astype(self.samples.dtype), self.samples)
 
     @cached_property
     def peak(self) -> float:
         """255 for 8 bits. Deeper pictures seldom fill their type, so theirs is their own range."""
-        return (
-            255.0 if self.samples.itemsize == 1 else float(self.solid.max()) - float(self.solid.min()) or 1.0
-        )
+        return 255.0 if self.samples.itemsize == 1 else peak_of(self._values())
+
+    @cached_property
+    def extent(self) -> Extent:
+        return extent_of(self._values())
+
+    def _values(self) -> Samples:
+        if self.holes is None:
+            return self.samples
+        return np.zeros(1) if self.holes.all() else self.samples[~self.holes]
 
     def psnr(self, other: Samples) -> float:
         """Of other samples against these, in dB; infinite when they are the same."""
@@ -85,28 +95,30 @@ def rounded(values: NDArray[Any], dtype: np.dtype[Any]) -> Samples:
     return whole.clip(np.iinfo(dtype).min, np.iinfo(dtype).max, out=whole).astype(dtype)
 
 
-def stretched(samples: Samples, each_channel: bool = False) -> Samples:
+def stretched(samples: Samples, extent: Extent) -> Samples:
     """Onto 0..255, for the eye."""
-    axes = (0, 1) if each_channel else None
-    low, high = np.nanmin(samples, axis=axes).astype(float), np.nanmax(samples, axis=axes).astype(float)
-    return rounded(
-        np.nan_to_num((samples - low) * (255 / np.where(high > low, high - low, 1))), np.dtype(np.uint8)
-    )
+    levels = np.subtract(samples, extent.low, dtype=float) * (255 / (extent.size or 1))
+    return rounded(np.nan_to_num(levels), np.dtype(np.uint8))
 
 
 def assembled(
-    samples: Samples, turn: Any, colour: str, has_alpha: bool, profile: bytes | None, notes: list[Note]
+    samples: Samples,
+    turn: Any,
+    colour: str,
+    has_alpha: bool,
+    profile: bytes | None,
+    dpi: Dpi | None,
+    notes: list[Note],
 ) -> Picture:
     """Turned upright by its EXIF orientation, with its alpha set apart."""
-    if turn in (5, 6, 7, 8):
+    if turn in _SIDEWAYS:
         samples = samples.swapaxes(0, 1)
     samples = samples[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
     native = samples.dtype.newbyteorder("=")
     alpha = np.ascontiguousarray(samples[..., -1], native) if has_alpha else None
-    return Picture(
-        np.ascontiguousarray(samples[..., : -1 if has_alpha else None], native),
-        colour,
-        alpha,
-        profile,
-        tuple(notes),
-    )
+    samples = np.ascontiguousarray(samples[..., :-1] if has_alpha else samples, native)
+    return Picture(samples, colour, alpha, profile, turned(dpi, turn), tuple(notes))
+
+
+def turned(dpi: Dpi | None, turn: Any) -> Dpi | None:
+    return (dpi[1], dpi[0]) if dpi and turn in _SIDEWAYS else dpi

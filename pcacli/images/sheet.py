@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from pcacli.images.picture import Picture, rounded
+from pcacli.images.picture import Picture, rounded, stretched
 from pcacli.images.read import as_rgb
 
 _LEAST_SIDE, _MOST_SIDE = 256, 1024
@@ -36,7 +36,7 @@ def _shown(picture: Picture, original: Picture) -> Image.Image:
     samples = as_rgb(picture)
     samples = samples[..., :3] if samples.shape[2] >= 3 else samples[..., [0, 0, 0]]
     if samples.dtype != np.uint8:
-        samples = np.nan_to_num((samples - float(original.solid.min())) * (255 / original.peak))
+        samples = stretched(samples, original.extent)
     if picture.alpha is not None and picture.alpha.dtype.kind == "u":
         samples = 255 - (255.0 - samples) * (picture.alpha[..., None] / np.iinfo(picture.alpha.dtype).max)
     return Image.fromarray(rounded(samples.astype(np.float32), np.dtype(np.uint8)))

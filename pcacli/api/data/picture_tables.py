@@ -11,7 +11,7 @@ from pcacli.api.data.sources import Opened, oriented, reading_under
 from pcacli.api.fits.recipe import Recipe, View
 from pcacli.api.job import Item, Job
 from pcacli.errors import Note, PcaError, UsageError, counted
-from pcacli.images.picture import Picture, rounded, stretched
+from pcacli.images.picture import Picture, Samples, rounded, stretched
 from pcacli.images.read import read_picture
 from pcacli.images.write import encode_picture
 from pcacli.settings import Reading
@@ -105,21 +105,23 @@ class PictureFormat:
                     "the picture's gaps would spread over whole rows", "add --missing mean or impute"
                 )
             samples[self.original.holes] = np.nan
-        if not self.scores:
-            picture = (
-                replace(self.original, samples=samples)
-                if self.original
-                else Picture(samples, self.view.colour)
-            )
-        elif self.path.lower().endswith((".tif", ".tiff")):
-            picture = Picture(samples, "grey" if channels == 1 else "bands")
-        elif channels in (1, 3):
-            picture = Picture(stretched(samples, each_channel=True), "grey" if channels == 1 else "rgb")
-            self.notes.append(
-                Note("each component is stretched to 0..255; a .tif keeps the scores themselves")
-            )
-        else:
+        picture = self._of_scores(samples) if self.scores else self._like_original(samples)
+        stream.write(encode_picture(picture, self.path, self.notes))
+
+    def _like_original(self, samples: Samples) -> Picture:
+        return (
+            replace(self.original, samples=samples) if self.original else Picture(samples, self.view.colour)
+        )
+
+    def _of_scores(self, samples: Samples) -> Picture:
+        channels, dpi = samples.shape[2], self.original.dpi if self.original else None
+        if self.path.lower().endswith((".tif", ".tiff")):
+            return Picture(samples, "grey" if channels == 1 else "bands", dpi=dpi)
+        if channels not in (1, 3):
             raise PcaError(
                 f"this format cannot hold {channels} components", "write a .tif, or use -k 1 or -k 3"
             )
-        stream.write(encode_picture(picture, self.path, self.notes))
+        self.notes.append(Note("each component is stretched to 0..255; a .tif keeps the scores themselves"))
+        planes = [Picture(samples[..., [at]], "grey") for at in range(channels)]
+        levels = np.dstack([stretched(plane.samples, plane.extent) for plane in planes])
+        return Picture(levels, "grey" if channels == 1 else "rgb", dpi=dpi)

@@ -1,0 +1,81 @@
+"""The range of a deep picture's values, which a few extreme pixels must not set."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcacli.errors import PcaError
+
+_TAIL = 0.02  # of the samples, at each end
+_MARGIN = 0.5  # of the distance between those quantiles
+_ENOUGH_SAMPLES = 1 << 18
+_GAP = 1 << 10  # a jump of this many times parts stray values from the rest
+_FINEST = 2.0**-16  # of the whole range
+_FURTHEST = 1 << 20  # past this many times the range, the rest is lost in the rounding of the strays
+
+
+class Extent(NamedTuple):
+    low: float
+    high: float
+
+    @property
+    def size(self) -> float:
+        return self.high - self.low
+
+
+def extent_of(values: NDArray[Any]) -> Extent:
+    """Of the values near the middle 96%, which is all of them in most pictures. There must be no NaN."""
+    values = values.reshape(-1)
+    middle = _middle(values)
+    if middle.size:
+        return _near(middle, values)
+    content = values[values != middle.low]  # it is on a flat background
+    if not len(content):
+        return middle
+    middle_of_content = _middle(content)
+    return _near(
+        Extent(min(middle.low, middle_of_content.low), max(middle.high, middle_of_content.high)), values
+    )
+
+
+def peak_of(values: NDArray[Any]) -> float:
+    """PSNR's peak."""
+    usual, whole = extent_of(values), Extent(float(values.min()), float(values.max()))
+    if usual.size >= _FINEST * whole.size:
+        return usual.size or 1.0
+    if not _has_strays(values, usual):
+        return _FINEST * whole.size  # it fades by degrees, as the tails of a bright spot do
+    if whole.size > _FURTHEST * usual.size:
+        stray = whole.low if usual.low - whole.low > whole.high - usual.high else whole.high
+        raise PcaError(
+            f"a few samples, such as {stray:g}, would drown the rest, from {usual.low:g} to {usual.high:g}",
+            "if they mark missing data, save them as NaN or name them in the TIFF's no-data tag",
+        )
+    return usual.size
+
+
+def _middle(values: NDArray[Any]) -> Extent:
+    if len(values) > _ENOUGH_SAMPLES:
+        values = values[np.random.default_rng(0).integers(len(values), size=_ENOUGH_SAMPLES)]
+    ends = (
+        float(np.quantile(values, _TAIL, method="higher")),
+        float(np.quantile(values, 1 - _TAIL, method="lower")),
+    )
+    return Extent(min(ends), max(ends))
+
+
+def _near(middle: Extent, values: NDArray[Any]) -> Extent:
+    margin = np.float64(_MARGIN * middle.size)
+    low, high = values.min(), values.max()
+    if low < middle.low - margin:
+        low = values.min(where=values >= middle.low - margin, initial=high)
+    if high > middle.high + margin:
+        high = values.max(where=values <= middle.high + margin, initial=low)
+    return Extent(float(low), float(high))
+
+
+def _has_strays(values: NDArray[Any], usual: Extent) -> bool:
+    outside = values[(values < usual.low) | (values > usual.high)].astype(float)
+    distances = np.sort(np.maximum(usual.high - outside, outside - usual.low))
+    return bool((distances > _GAP * np.append(usual.size, distances[:-1])).any())
