@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint installs bench fuzz clean
+.PHONY: demo test lint installs floors bench fuzz clean
 
 demo: .venv/.installed
 	$(BIN)/pcacli explain sample_data/wine.csv
@@ -19,6 +19,10 @@ lint: .venv/.with-dev
 # Does pcacli run outside the checkout, installed from a wheel and from a git URL?
 installs:
 	PYTHON=$(PYTHON) bash .ci/installs
+
+# Do the tests pass with the lowest version of each library that pyproject.toml allows?
+floors:
+	PYTHON=$(PYTHON) bash .ci/floors
 
 # make bench SECTIONS="tables archive" PHOTOS=folder BANDS=file.tif
 bench: .venv/.with-bench

@@ -2,9 +2,12 @@
 
 import io
 import json
+import os
+import resource
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +88,17 @@ def low_rank(rows, columns, rank, noise=0.3, seed=0):
     return signal + noise * random.normal(size=(rows, columns))
 
 
+def measured(rows, columns=4, seed=0):
+    """A table of plain decimals, as a DataFrame with the columns c0, c1, ..."""
+    return pd.DataFrame((low_rank(rows, columns, 2, seed=seed) + 30).round(4)).add_prefix("c")
+
+
+def export(name, frame, **options):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    frame.to_csv(name, index=False, **options)
+    return name
+
+
 class Oracle(NamedTuple):
     eigenvalues: np.ndarray
     components: np.ndarray
@@ -110,3 +124,48 @@ def close(actual, expected, within=1e-6):
 
 def files(folder="."):
     return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*") if path.is_file())
+
+
+def contents(folder="."):
+    return {name: Path(folder, name).read_bytes() for name in files(folder)}
+
+
+def shell(script):
+    """The exit code of a pipeline in which `pcacli` is the real command."""
+    path = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
+    line = ["bash", "-o", "pipefail", "-c", script]
+    done = subprocess.run(line, capture_output=True, env={**os.environ, "PATH": path}, timeout=120)
+    assert b"Traceback" not in done.stderr, done.stderr
+    return done.returncode
+
+
+def limited(kind, size):
+    """Options for `run`. Under a cap on file sizes, Python would leave cut .pyc files for later runs."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(kind, (size, size)),
+        "env": {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+    }
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def peak_megabytes(*arguments, code=0):
+    """A small parent starts the command, since a child's peak counts what it was forked from."""
+    probe = (
+        "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0);"
+        "print(os.waitstatus_to_exitcode(status), usage.ru_maxrss)"
+    )
+    done = subprocess.run([sys.executable, "-c", probe, PROGRAM, *arguments], capture_output=True, text=True)
+    exit_code, kilobytes = map(int, done.stdout.split()[-2:])
+    assert exit_code == code and "Traceback" not in done.stderr, done.stderr
+    return kilobytes / 1024
+
+
+def psnr(first, second, peak=255):
+    with np.errstate(divide="ignore"):
+        return 10 * np.log10(peak**2 / np.nanmean((np.asarray(first, float) - second) ** 2))

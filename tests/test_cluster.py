@@ -1,5 +1,6 @@
 """A real scheduler and two worker processes on loopback."""
 
+import signal
 import socket
 import subprocess
 import sys
@@ -9,8 +10,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
-from support import BASE, PROGRAM, close, explain, files, low_rank, put, run, save, svd
-from test_faults import wait_until
+from support import (
+    BASE,
+    PROGRAM,
+    close,
+    explain,
+    export,
+    files,
+    low_rank,
+    measured,
+    put,
+    run,
+    save,
+    svd,
+    wait_until,
+)
 from test_several_inputs import shards
 
 import pcacli
@@ -27,7 +41,7 @@ def free_port():
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The address, a client, and the workers' processes."""
+    """The address, a client, and the processes: the scheduler's, then the workers'."""
     address = f"tcp://127.0.0.1:{free_port()}"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     lines = [
@@ -40,7 +54,7 @@ def cluster(tmp_path):
     try:
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-            yield address, client, processes[1:]
+            yield address, client, processes
     finally:
         for process in processes:
             process.kill()
@@ -76,7 +90,7 @@ def test_the_cluster_gives_the_local_result(cluster, monkeypatch):
 
 
 def test_a_killed_worker_changes_nothing(cluster):
-    address, client, workers = cluster
+    address, client, (_, *workers) = cluster
     values = low_rank(2000, 5, 2)
     content = Path(save("t.csv", values)).read_bytes()
     for number in range(150):
@@ -89,6 +103,39 @@ def test_a_killed_worker_changes_nothing(cluster):
     result = pd.read_json("out.json", typ="series", precise_float=True)
     assert result["rows_used"] == 300_000
     close(result["eigenvalues"], svd(np.tile(values, (2, 1))).eigenvalues, 1e-9)
+
+
+def test_every_path_is_the_clients(cluster, tmp_path):
+    address, frame = cluster[0], measured(60)
+    beside_workers = [
+        put(str(tmp_path / name), "theirs") for name in ("m.json", "t.csv", "p.png", "in/a.csv")
+    ]
+    run(f"reduce -k 2 --out-dir o --save-model m.json --cluster {address}", export("t.csv", frame))
+    run(f"explain t.csv --out-dir o --plot p.png --cluster {address}")
+    export("in/a.csv", frame[:20]), export("in/b.csv", frame[20:])
+    run(f"reduce in --model m.json --out-dir each --cluster {address}")
+    run(f"reduce in --combine -k 2 --out-dir joint --cluster {address}")
+    for folder in ("each", "joint"):
+        scores = pd.concat(pd.read_csv(f"{folder}/{name}.csv") for name in "ab")
+        close(scores, svd(frame).scores[:, :2])
+    assert {"m.json", "p.png", "o/t.csv", "o/t.txt"} < set(files())
+    assert [Path(path).read_text() for path in beside_workers] == ["theirs\n"] * 4
+    assert not any((tmp_path / folder).exists() for folder in ("o", "each", "joint"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_scheduler_that_stops_is_an_error(cluster, number):
+    address, client, (scheduler, *_) = cluster
+    content = Path(save("t.csv", low_rank(2000, 5, 2))).read_bytes()
+    for name in range(400):
+        put(f"in/{name}.csv", content)
+    line = [PROGRAM, "reduce", "in", "--combine", "--cluster", address, "-o", "out.csv"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 20)
+        scheduler.send_signal(number)
+        errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 1 and address in errors and "Traceback" not in errors
+    assert not list(Path().glob("*out.csv*"))
 
 
 def test_no_scheduler_or_no_dask():

@@ -7,35 +7,27 @@ import pty
 import resource
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from fuzz import TARGETS, mutants
-from support import BASE, BASE_SCORES, PROGRAM, ROOT, close, files, low_rank, put, run, save
-
-
-def limited(kind, size):
-    return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
-
-
-def wait_until(holds):
-    deadline = time.monotonic() + 60
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def peak_megabytes(*arguments):
-    probe = (
-        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-    )
-    return (
-        int(subprocess.run([sys.executable, "-c", probe, PROGRAM, *arguments], capture_output=True).stdout)
-        / 1024
-    )
+from support import (
+    BASE,
+    BASE_SCORES,
+    PROGRAM,
+    ROOT,
+    close,
+    files,
+    limited,
+    low_rank,
+    peak_megabytes,
+    put,
+    run,
+    save,
+    wait_until,
+)
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.csv.gz", "out.parquet", "out.npy", "out.xlsx"])

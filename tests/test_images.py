@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps
-from support import SAMPLES, close, explain, files, run, svd
+from support import SAMPLES, close, explain, files, psnr, run, svd
 
 EDGE = np.array(
     [[0, 0, 255, 255], [0, 255, 255, 255], [255, 255, 0, 0], [0, 0, 0, 255], [10, 60, 200, 250]], np.uint8
@@ -22,10 +22,6 @@ def picture(name, samples, **options):
 
 def pixels(name):
     return np.asarray(Image.open(name))
-
-
-def psnr(first, second, peak=255):
-    return 10 * np.log10(peak**2 / np.nanmean((np.asarray(first, float) - second) ** 2))
 
 
 def rank_k(rows, k):

@@ -68,6 +68,7 @@ def test_records_end_where_the_csv_module_ends_them(seed):
             "".join(pick.choices(["a", ",", '"', '""', "\n", "\r\n", "\r"], k=pick.randint(1, 25)))
             + '\n",z\nend\n'
         )
-        expected = [len(row) for row in csv.reader(io.StringIO(text, newline="")) if row]
-        found = split(text.encode(), COMMAS).fields.tolist()
-        assert found in (expected, expected[:-1]), text  # a quote that never closes leaves its record out
+        # A line after the text shows whether its last quote is open: if so, that record takes the line in.
+        *records, last = csv.reader(io.StringIO(text + "next\n", newline=""))
+        assert last == ["next"] or last[-1].endswith("next\n")
+        assert split(text.encode(), COMMAS).fields.tolist() == [len(row) for row in records if row], text

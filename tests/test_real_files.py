@@ -2,12 +2,15 @@
 
 import json
 import re
+from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
-from support import SHARED, close, explain, needs_shared, run, svd
+import tifffile
+from PIL import Image, ImageOps
+from support import SHARED, close, explain, needs_shared, psnr, run, svd
 
 import pcacli
 
@@ -63,12 +66,32 @@ def test_a_photo_equals_the_svd_picture():
     assert np.array_equal(np.asarray(Image.open("out.png")).reshape(512, -1), expected)
 
 
+def decoded(path):
+    """Upright, at full depth and without alpha, by libraries alone."""
+    if path.suffix in (".tif", ".tiff"):
+        with tifffile.TiffFile(path) as file:
+            page = file.pages.first
+            if page.bitspersample >= 8 and page.colormap is None:
+                samples = np.atleast_3d(page.asarray())
+                samples = np.moveaxis(samples, 0, -1) if page.axes[0] == "S" else samples
+                return samples[..., :-1] if any(page.extrasamples) else samples
+    with Image.open(path) as image:
+        is_deep = image.format == "PNG" and path.read_bytes()[24] == 16
+        upright = ImageOps.exif_transpose(image).convert({"P": "RGBA", "1": "L"}.get(image.mode, image.mode))
+        samples = np.atleast_3d(imagecodecs.imread(path) if is_deep else upright)
+        return samples[..., :-1] if samples.shape[2] in (2, 4) and image.mode != "CMYK" else samples
+
+
 @pytest.mark.parametrize("path", PICTURES, ids=lambda path: path.name)
 def test_every_picture_both_ways(path):
-    for output in ("out.tif", "out.pcai"):
-        psnr = run(f"compress-image --psnr 38 --format json -o {output}", path).json["psnr"]
-        assert psnr is None or psnr >= 38
-    assert re.search(r"wrote: out\.pca\.(png|tif)", run("reconstruct out.pcai").errors)
+    original = decoded(path)
+    peak = 255 if original.itemsize == 1 else float(np.nanmax(original)) - float(np.nanmin(original))
+    run("compress-image --psnr 38 -o out.tif", path)
+    run("compress-image --psnr 38 -o out.pcai", path)
+    opened = re.search(r"wrote: (out\.pca\.(png|tif))", run("reconstruct out.pcai").errors)[1]
+    for name in ("out.tif", opened):
+        written = decoded(Path(name))
+        assert written.shape == original.shape and psnr(original, written, peak) >= 38
 
 
 def test_faces_are_recognised():

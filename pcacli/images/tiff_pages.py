@@ -18,10 +18,10 @@ def full_pages(file: Any, notes: list[Note]) -> list[Any]:
     if not pages:
         raise PcaError("this TIFF holds no picture")
     largest = max(pages, key=lambda page: page.imagewidth * page.imagelength)
-    full = [page for page in pages if not (page.is_reduced or _is_small_copy(page, largest))] or [largest]
+    full = [page for page in pages if not page.is_reduced] or [largest]
     if len(full) < len(pages):
         notes.append(Note(f"its {len(pages) - len(full)} reduced copies are not kept"))
-    return sorted(full, key=lambda page: page.is_mask)
+    return sorted(full, key=lambda page: page.is_mask or _is_small_copy(page, largest))
 
 
 def samples_of(file: Any, pages: list[Any], notes: list[Note]) -> Samples:
@@ -58,10 +58,11 @@ def page_count(file: Any, pages: list[Any]) -> int:
 
 
 def unused_pages(count: int) -> list[Note]:
-    return [Note(f"only the first of its {count} pages is used", warning=True)] if count > 1 else []
+    text = f"only the first of its {count} pages is used, thumbnails aside"
+    return [Note(text, warning=True)] if count > 1 else []
 
 
 def _is_small_copy(page: Any, largest: Any) -> bool:
-    """Not every program marks its thumbnails. They have the picture's shape, at half its size or less."""
+    """Not every program marks its thumbnails. They have the picture's shape, and are far smaller."""
     zoom = page.imagewidth / largest.imagewidth
-    return zoom <= 0.5 and abs(page.imagelength - zoom * largest.imagelength) <= 1
+    return zoom <= 0.25 and abs(page.imagelength - zoom * largest.imagelength) <= 1

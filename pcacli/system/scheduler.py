@@ -22,7 +22,7 @@ def connected(address: str) -> Iterator[Workers]:
     except ImportError as error:
         hint = "install pcacli with its dask extra: pip install '.[dask]'"
         raise PcaError("--cluster needs Dask", hint) from error
-    for library in ("distributed", "tornado", "asyncio"):
+    for library in ("distributed", "distributed.client"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)

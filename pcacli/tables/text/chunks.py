@@ -67,7 +67,8 @@ def _outside_near_end(text: bytes, separator: Separator) -> int:
 
 
 def _record_ends(is_break: Mask, edges: Indices, start: int) -> Indices:
-    ends = start + np.flatnonzero(is_break[start:])
+    stop = edges[-1] if len(edges) % 2 else None  # an open quote may hold any number of lines
+    ends = start + np.flatnonzero(is_break[start:stop])
     return ends[np.searchsorted(edges, ends) % 2 == 0] if len(edges) else ends
 
 

@@ -1,0 +1,165 @@
+"""Small files that ask for much, odd types, and the room that a container allows."""
+
+import gzip
+import math
+import os
+import signal
+import struct
+import subprocess
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import tifffile
+import xlsxwriter
+from support import PROGRAM, close, explain, export, measured, peak_megabytes, put, run, svd, wait_until
+
+from pcacli import PcaError
+from pcacli.system import memory, quotas
+
+
+def npy_header(shape):
+    with open("t.npy", "wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
+    return "t.npy"
+
+
+def packed(start, unit, megabytes=200):
+    block = gzip.compress(unit * ((1 << 20) // len(unit)))
+    return put("t.gz", gzip.compress(start) + block * megabytes)
+
+
+def png_header(side):
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0),
+        b"IDAT" + zlib.compress(bytes(99)),
+    ]
+    sealed = [
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    ]
+    return put("t.png", b"\x89PNG\r\n\x1a\n" + b"".join(sealed))
+
+
+def tiff_with(*tags):
+    tifffile.imwrite("t.tif", np.zeros((16, 16), np.uint8), tile=(16, 16), compression="zlib", metadata=None)
+    with tifffile.TiffFile("t.tif", mode="r+") as file:
+        for tag in tags:
+            file.pages.first.tags[tag].overwrite(24_000)
+    return "t.tif"
+
+
+def padded_workbook():
+    measured(5).to_excel("t.xlsx", engine="xlsxwriter")
+    with zipfile.ZipFile("t.xlsx", "a", zipfile.ZIP_DEFLATED) as book, book.open("xl/more.xml", "w") as part:
+        for _ in range(200):
+            part.write(b" " * (1 << 20))
+    return "t.xlsx"
+
+
+GREEDY = {
+    "no rows of a billion columns": lambda: npy_header((0, 10**9)),
+    "rows that are not there": lambda: npy_header((10**12, 3)),
+    "empty lines": lambda: packed(b"", b"\n"),
+    "separators": lambda: packed(b"", b","),
+    "a quote that never closes": lambda: packed(b'x,y\n1,2\n3,"', b"a\n"),
+    "a packed array": lambda: packed(Path(npy_header((1 << 25, 1))).read_bytes(), b"\0", 256),
+    "a wide picture": lambda: png_header(20_000),
+    "a TIFF with one tile of many": lambda: tiff_with("ImageWidth", "ImageLength"),
+    "a TIFF with a huge tile": lambda: tiff_with("TileWidth", "TileLength"),
+    "a padded workbook": padded_workbook,
+}
+
+
+@pytest.mark.parametrize("kind", GREEDY)
+def test_a_small_file_that_asks_for_much_is_refused_in_little_memory(kind):
+    assert peak_megabytes("reduce", GREEDY[kind](), code=1) < 600
+
+
+@pytest.mark.parametrize("content", [" ", None])
+@pytest.mark.parametrize("corner", ["U1048576", "XFD1048576"])
+def test_a_blank_in_a_workbooks_far_corner(corner, content):
+    frame = measured(30)
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
+            sheet.write_row(number, 0, row)
+        sheet.write(corner, content, book.add_format({"bold": True}))
+    assert peak_megabytes("reduce", "t.xlsx", "-k", "2", "-o", "o.csv") < 300
+    close(pd.read_csv("o.csv"), svd(frame).scores[:, :2])
+
+
+def test_the_visible_sheet_is_preferred():
+    with pd.ExcelWriter("t.xlsx", engine="xlsxwriter") as book:
+        for name, rows in {"Codes": 6, "Results": 25}.items():
+            measured(rows).to_excel(book, sheet_name=name, index=False)
+        book.sheets["Results"].activate()
+        book.sheets["Codes"].hide()
+    assert explain("t.xlsx")["rows"] == 25 and explain("t.xlsx --sheet Codes")["rows"] == 6
+
+
+@pytest.mark.parametrize("dtype", [np.longdouble, np.float16, ">f4"])
+@pytest.mark.parametrize("order", "CF")
+def test_any_float_in_an_array_file(dtype, order):
+    values = np.asarray(measured(40), dtype, order=order)
+    np.save("t.npy", values)
+    result = run("reduce t.npy -k 2 --label x1")
+    close(result.scores, svd(values[:, 1:]).scores[:, :2])
+    close(result.table["x1"], values[:, 0], 1e-5)
+
+
+@pytest.mark.skipif(quotas.cores() < 2, reason="one core needs no workers")
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_workers_end_with_their_parent(number):
+    content = Path(export("t.csv", measured(20_000))).read_bytes()
+    for name in range(60):
+        put(f"in/{name}.csv", content)
+    line = [PROGRAM, "reduce", "in", "--out-dir", "out", "--to", "xlsx"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: list(Path().glob("out/.*.part")))
+        process.send_signal(number)
+        process.communicate(timeout=30)  # the pipes close with the last worker
+    assert all(name.endswith(".xlsx") for name in os.listdir("out")) and len(os.listdir("out")) < 60
+
+
+@pytest.fixture
+def container(monkeypatch):
+    monkeypatch.setattr(quotas, "MEMBERSHIP", Path("membership"))
+    monkeypatch.setattr(quotas, "CGROUPS", Path("groups"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    quotas.cpu_quota.cache_clear(), quotas._memory_quota.cache_clear()
+    yield
+    quotas.cpu_quota.cache_clear(), quotas._memory_quota.cache_clear()
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"../membership": "0::/", "cpu.max": "250000 100000", "memory.max": "536870912"},
+        {
+            "../membership": "0::/job/step",
+            "job/cpu.max": "250000 100000",
+            "job/memory.max": "536870912",
+            "job/step/cpu.max": "max 100000",
+            "job/step/memory.max": "max",
+        },
+        {
+            "../membership": "4:memory:/docker/1f / 3:cpu,cpuacct:/docker/1f",
+            "cpu,cpuacct/cpu.cfs_quota_us": "250000",
+            "cpu,cpuacct/cpu.cfs_period_us": "100000",
+            "memory/memory.limit_in_bytes": "536870912",
+        },
+    ],
+)
+def test_a_containers_quotas(container, limits):
+    for name, text in limits.items():
+        put(f"groups/{name}", text)
+    assert (quotas.cores(), quotas.memory(), quotas.workers(256 << 20)) == (3, 512 << 20, 2)
+    with pytest.raises(PcaError, match="memory"):
+        memory.require_memory(600 << 20, "this", "")
+
+
+def test_no_quota(container):
+    assert quotas.cores() == 64 and quotas.cpu_quota() == math.inf
