@@ -76,7 +76,8 @@ class _EagerFile(io.FileIO):
 
     def __init__(self, path: str) -> None:
         super().__init__(path, "r+")  # never made here: a late worker must not revive a discarded draft
-        self.truncate()
+        if os.fstat(self.fileno()).st_size:  # a lost worker had begun it
+            self.truncate()
 
     def write(self, data: Any) -> int:
         count = super().write(data)

@@ -17,7 +17,7 @@ class Outputs:
     def __init__(self, protection: Protection | None = None, source: str = "-", folder: str = "") -> None:
         """`source` is the input that they are made from. Relative paths start from `folder`."""
         self.protection = protection or Protection()
-        self._source = None if source == "-" else os.path.realpath(os.path.join(folder, source))
+        self._source = source
         self._folder = folder
         self._files: list[tuple[Draft, str]] = []
         self._new_folders: list[str] = []
@@ -50,7 +50,7 @@ class Outputs:
         for draft, temporary in self._files:
             with writing_to(draft.name):
                 _flush(temporary)
-            if source := self.protection.folder_of(draft.path) or self._source:
+            if source := self._source_of(draft):
                 sign(temporary, draft.path, source)
         with ExitStack() as tidying, ExitStack() as undoing:
             for draft, temporary in self._files:
@@ -62,6 +62,12 @@ class Outputs:
         _unfinished.difference_update(temporary for _, temporary in self._files)
         self._files.clear()
         self._new_folders.clear()
+
+    def _source_of(self, draft: Draft) -> str | None:
+        """Within an input folder, a later run asks only whether it came from there."""
+        if folder := self.protection.folder_of(draft.path):
+            return folder
+        return None if self._source == "-" else os.path.realpath(os.path.join(self._folder, self._source))
 
     def discard(self) -> None:
         while self._files:

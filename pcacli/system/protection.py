@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from pcacli.errors import UsageError
 from pcacli.system.signatures import source_of
@@ -29,17 +28,18 @@ class Protection:
 
     def folder_of(self, resolved: str) -> str | None:
         """The input folder that holds this path, at any depth."""
-        return next((folder for folder in self.folders if Path(resolved).is_relative_to(folder)), None)
+        inside = os.path.join(resolved, "")
+        return next((folder for folder in self.folders if inside.startswith(os.path.join(folder, ""))), None)
 
     def claim(self, path: str) -> None:
         """Take a path for an output, or refuse it."""
         if is_stream(path):
             self._require_free_stream(path)
             return
-        self.require_free(path)
-        self._taken[_identity(path)] = "another output"
+        self._taken[self.require_free(path)] = "another output"
 
-    def require_free(self, path: str) -> None:
+    def require_free(self, path: str) -> object:
+        """Gives what tells this file from all others."""
         identity = _identity(path)
         if identity in self._taken:
             raise UsageError(f"this is also {self._taken[identity]}", "choose another name", file=path)
@@ -49,6 +49,7 @@ class Protection:
                 "write outside the folder, or remove the file first",
                 file=path,
             )
+        return identity
 
     def _require_free_stream(self, path: str) -> None:
         """The shell may have pointed it at an input, as in `>> table.csv`."""

@@ -13,6 +13,7 @@ from pcacli.tables.text.header import SERIES, Body, Candidate, one_way, years
 from pcacli.tables.text.heading import Header
 
 _MOST_COLUMNS = 64  # as many as it takes to tell
+_NEAR_ROWS = 12
 
 
 def refuse_doubtful_header(header: Header, body: Body) -> None:
@@ -62,9 +63,11 @@ def _words_are_marks(row: Candidate, body: Body, grid: Indices, words: list[str]
     if not len(columns):
         return len(words) > 1 and len(set(words)) == 1
     labels = [row.texts[column] for column in columns]
+    if label_names(labels):
+        return False
     if _form(labels[0]) == _form(words[0]):
         return False  # one family of names, such as V1, V2, V3
-    below = [body.sample.records.cells[grid[:, column]].texts() for column in columns]
+    below = [body.sample.records.cells[grid[:_NEAR_ROWS, column]].texts() for column in columns]
     return all(labels) and all(map(_has_form_of, labels, below))
 
 
