@@ -66,7 +66,9 @@ def decoding(what: str, hint: str = "") -> Iterator[None]:
 def explained(error: PcaError | OSError | MemoryError) -> PcaError:
     """Any failure that a user can cause, in our own form."""
     if isinstance(error, MemoryError):
-        return PcaError("out of memory", "analyse fewer columns with --top or --columns, or free some memory")
+        return PcaError(
+            "out of memory", "free some or, for a table, analyse fewer columns with --top or --columns"
+        )
     if isinstance(error, OSError):
         return PcaError(error.strerror or str(error), file=error.filename and str(error.filename))
     return error

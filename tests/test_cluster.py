@@ -113,7 +113,8 @@ def test_every_path_is_the_clients(cluster, tmp_path):
     run(f"reduce -k 2 --out-dir o --save-model m.json --cluster {address}", export("t.csv", frame))
     run(f"explain t.csv --out-dir o --plot p.png --cluster {address}")
     export("in/a.csv", frame[:20]), export("in/b.csv", frame[20:])
-    run(f"reduce in --model m.json --out-dir each --cluster {address}")
+    run(f"reduce in --model m.json --out-dir each --cluster {address}", umask=0o077)
+    assert Path("each/a.csv").stat().st_mode & 0o777 == 0o600
     run(f"reduce in --combine -k 2 --out-dir joint --cluster {address}")
     for folder in ("each", "joint"):
         scores = pd.concat(pd.read_csv(f"{folder}/{name}.csv") for name in "ab")

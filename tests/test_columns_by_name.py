@@ -44,6 +44,20 @@ def test_tables_go_by_name(kind):
         model.check(make(FRAME.rename(columns={"c4": "other"}).to_dict("list")))
 
 
+def test_records_and_nested_dicts_go_by_name():
+    model, turned = pcacli.fit(FRAME.to_dict(), 2), FRAME.iloc[:, ::-1]
+    for given in (turned.to_dict(), turned.to_dict("records"), [row for _, row in turned.iterrows()]):
+        close(model.project(given), SCORES)
+
+
+def test_a_parquet_index_names_the_variables_under_transpose():
+    genes = measured(6, 5).set_axis(list("ABCDEF")).assign(kind="coding")
+    genes.to_parquet("t.parquet"), genes[::-1].to_parquet("turned.parquet")
+    model = pcacli.fit("t.parquet", 2, transpose=True)
+    assert model.columns == tuple("ABCDEF")
+    close(model.project("turned.parquet")[["PC1", "PC2"]], svd(measured(6, 5).T).scores[:, :2])
+
+
 def test_a_series_of_scores_goes_by_name():
     model = pcacli.fit(FRAME, 5)
     close(model.reconstruct(model.project(FRAME).iloc[3][::-1]), FRAME[3:4])

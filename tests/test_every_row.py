@@ -135,3 +135,30 @@ def test_a_word_does_not_make_the_first_row_a_header(columns, labelled):
     assert "--na 'ERR'" in run("reduce t.csv", code=1).errors
     assert explain("t.csv --na ERR")["rows"] == 50
     assert explain("t.csv --header")["rows"] == 49
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Ann,absent,absent / Bo,55,61 / Cy,70,48 / Di,81,90 / Ed,40,52",
+        "1,ERR,FAIL / 2,5.12,21.30 / 3,4.80,20.75 / 4,5.33,21.92 / 5,4.91,20.10",
+        "0,warming,21 / 1.5,5.12,61.3 / 2.5,4.80,60.7 / 3.5,5.33,61.9 / 4.5,4.91,60.1",
+        "1,2,3,4,5 / 1,4,3,1,2 / 5,2,1,4,1 / 2,3,3,1,5 / 3,1,5,2,2",
+    ],
+)
+def test_a_first_row_that_may_be_data_is_refused(rows):
+    assert "--header" in run("reduce", put("t.csv", rows), code=1).errors
+
+
+@pytest.mark.parametrize("header", ["0,1,2,3,4", "Control,Fe,Cu,Zn,Mn", "x,y,z,err,n"])
+def test_a_plain_header_over_small_counts_is_no_doubt(header):
+    counts = np.random.default_rng(0).integers(0, 10, (100, 5)).astype(str)
+    if header.startswith("Control"):
+        counts[:, 0] = ["Control", "Treated"] * 50
+    assert explain("", put("t.csv", " / ".join([header, *map(",".join, counts)])))["rows"] == 100
+
+
+def test_a_second_array_in_one_file():
+    with open("t.npy", "wb") as file:
+        np.save(file, measured(20)), np.save(file, measured(30))
+    assert "more than one array" in run("reduce t.npy", code=1).errors

@@ -1,6 +1,7 @@
 """Small files that ask for much, odd types, and the room that a container allows."""
 
 import gzip
+import json
 import math
 import os
 import signal
@@ -11,10 +12,14 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import tifffile
 import xlsxwriter
+from PIL import Image
 from support import PROGRAM, close, explain, export, measured, peak_megabytes, put, run, svd, wait_until
 
 from pcacli import PcaError
@@ -59,6 +64,41 @@ def padded_workbook():
     return "t.xlsx"
 
 
+def one_long_text_in_every_row():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number in range(30_000):
+            sheet.write_row(number, 0, [number, number % 7, "x" * 32_000])
+    return "t.xlsx"
+
+
+def ods(*rows):
+    """Each row is its count of repeats and its cells: a value, or None, and its count of repeats."""
+
+    def cell(value, times):
+        kind = {float: f'office:value-type="float" office:value="{value}"', str: 'office:value-type="string"'}
+        text = "" if value is None else f"<text:p>{value}</text:p>"
+        start = f'<table:table-cell table:number-columns-repeated="{times}" {kind.get(type(value), "")}>'
+        return f"{start}{text}</table:table-cell>"
+
+    table = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">'
+        f"{''.join(cell(*each) for each in cells)}</table:table-row>"
+        for times, cells in rows
+    )
+    with zipfile.ZipFile("t.ods", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Sheet1">{table}</table:table>')
+    return "t.ods"
+
+
+def long_lists():
+    zeros = pa.ListArray.from_arrays(np.arange(5) * 8_000_000, np.zeros(32_000_000, np.int8))
+    pq.write_table(pa.table({**measured(4), "list": zeros}), "t.parquet")
+    return "t.parquet"
+
+
 GREEDY = {
     "no rows of a billion columns": lambda: npy_header((0, 10**9)),
     "rows that are not there": lambda: npy_header((10**12, 3)),
@@ -70,6 +110,9 @@ GREEDY = {
     "a TIFF with one tile of many": lambda: tiff_with("ImageWidth", "ImageLength"),
     "a TIFF with a huge tile": lambda: tiff_with("TileWidth", "TileLength"),
     "a padded workbook": padded_workbook,
+    "a shared text": one_long_text_in_every_row,
+    "a repeated cell": lambda: ods((1_000_000, [(1.5, 40)])),
+    "long lists": long_lists,
 }
 
 
@@ -89,6 +132,37 @@ def test_a_blank_in_a_workbooks_far_corner(corner, content):
         sheet.write(corner, content, book.add_format({"bold": True}))
     assert peak_megabytes("reduce", "t.xlsx", "-k", "2", "-o", "o.csv") < 300
     close(pd.read_csv("o.csv"), svd(frame).scores[:, :2])
+
+
+def test_a_far_blank_in_a_workbook_that_declares_no_size():
+    frame, book = measured(30).assign(name="a_x000D_b"), openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [list(frame), *frame.to_numpy().tolist(), *[[]] * 20_000, [None] * 16_000 + [" "]]:
+        sheet.append(row)
+    book.save("t.xlsx")
+    assert peak_megabytes("reduce", "t.xlsx", "-k", "2", "-o", "o.csv") < 300
+    close(pd.read_csv("o.csv")[["PC1", "PC2"]], svd(measured(30)).scores[:, :2])
+    assert set(pd.read_csv("o.csv")["name"]) == {"a\rb"}
+
+
+def test_a_far_blank_in_an_ods_file():
+    frame = measured(30)
+    rows = [(1, [(value, 1) for value in row]) for row in [list(frame), *frame.to_numpy().tolist()]]
+    ods(*rows, (1_048_000, [(None, 21)]), (1, [(None, 20), (" ", 1)]))
+    assert peak_megabytes("reduce", "t.ods", "-k", "2", "-o", "o.csv") < 300
+    close(pd.read_csv("o.csv"), svd(frame).scores[:, :2])
+
+
+def test_a_long_label_that_parquet_stores_once():
+    labels = pa.DictionaryArray.from_arrays([0] * 100 + [1] * 29_900, ["short", "x" * 50_000])
+    pq.write_table(pa.table({**measured(30_000), "name": labels}), "t.parquet", store_schema=False)
+    assert peak_megabytes("explain", "t.parquet", "-o", "o.json") < 700
+    close(json.loads(Path("o.json").read_text())["eigenvalues"], svd(measured(30_000)).eigenvalues)
+
+
+def test_a_huge_blank_picture_is_not_compressed():
+    Image.new("1", (9000, 9000)).save("t.png")
+    assert peak_megabytes("compress-image", "t.png", "-o", "o.pcai", code=1) < 600
 
 
 def test_the_visible_sheet_is_preferred():

@@ -60,6 +60,11 @@ def test_a_byte_in_another_encoding_is_an_error_with_its_line(first):
     assert "line 9002" in errors and "--encoding" in errors
 
 
+def test_utf_8_after_windows_1252_is_an_error_with_its_line():
+    put("t.csv", "n,x,y\nthé,1,2\nb,3,1\n".encode("cp1252") + "café,4,4\n".encode())
+    assert "line 4" in run("reduce t.csv", code=1).errors
+
+
 def test_the_encoding_may_first_show_late():
     frame = measured(9000).assign(name=["tea"] * 8999 + ["thé"])
     result = run("reduce", export("t.csv", frame, encoding="cp1252"))

@@ -113,6 +113,13 @@ def test_check_counts_gaps_before_filling_them(missing):
     run("check --model m.json", export("t.csv", third_flagged.assign(name="x")), code=3)
 
 
+def test_a_row_with_no_values_is_not_judged():
+    model = pcacli.fit(FRAME, 2, missing="mean")
+    with pytest.warns(pcacli.PcaWarning, match="2 rows with no values"):
+        verdicts = model.check(pd.concat([FRAME[:3], FRAME[:2] * np.nan]))
+    assert list(verdicts.isna().all(axis=1)) == [False] * 3 + [True] * 2
+
+
 def test_gaps_that_the_fit_had_too_do_not_fail_a_check():
     frame = measured(400, 30).mask(np.random.default_rng(0).random((400, 30)) < 0.1)
     run("reduce -k 2 --missing impute --save-model m.json", export("fitted.csv", frame[:200]))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from support import SAMPLES, close, psnr, put, run
+from support import SAMPLES, close, explain, psnr, put, run, svd
 
 GREY = np.asarray(Image.open(SAMPLES / "camera.png"))[60:180, 180:340]
 RANDOM = np.random.default_rng(0)
@@ -43,14 +43,17 @@ def both_ways(name):
         (np.uint16, 300, RANDOM.integers(1000, 65535, 200)),
         (np.int16, 0, [-32768] * 160),
         (np.float32, 0, [1e7, -9999]),
+        (np.uint16, 300, [65535] * 900),
+        (np.uint16, 30_000, [0] * 12_000),
+        (np.float32, 0, [-9999] * 3000 + [5000, 7000]),
     ],
 )
 def test_extreme_pixels_do_not_set_the_peak(dtype, offset, extremes):
-    samples, is_sound = GREY.astype(dtype) + dtype(offset), np.ones(GREY.shape, bool)
+    samples = GREY.astype(dtype) + dtype(offset)
     places = RANDOM.choice(GREY.size, len(extremes), replace=False)
-    samples.flat[places], is_sound.flat[places] = extremes, False
+    samples.flat[places] = extremes
     for written in both_ways(tiff(samples)):
-        assert psnr(samples[is_sound], written[is_sound], int(np.ptp(GREY))) > 34.9
+        assert psnr(samples, written, int(np.ptp(GREY))) >= 35
 
 
 def test_a_hot_pixel_beside_a_small_subject_on_a_flat_background():
@@ -60,11 +63,18 @@ def test_a_hot_pixel_beside_a_small_subject_on_a_flat_background():
         assert psnr(samples, written, int(GREY[:40, :40].max())) >= 35
 
 
-def test_a_bright_spot_that_fades_is_no_stray():
-    down, across = np.mgrid[-60:60, -60:60]
-    samples = np.exp(-(down**2 + across**2) / 4).astype(np.float32)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounding_noise_around_a_small_subject_is_no_picture(dtype):
+    samples = np.fft.ifft2(np.fft.fft2(np.pad(GREY[:16, :16], 60).astype(dtype))).real
     for written in both_ways(tiff(samples)):
-        close(written, samples, 1e-4)
+        assert psnr(samples, written, 1) >= 35
+
+
+def test_a_bright_spot_that_fades_is_no_stray():
+    down, across = np.mgrid[-140:140, -140:140]
+    samples = np.exp(-np.hypot(down, across))
+    for written in both_ways(tiff(samples)):
+        assert psnr(samples, written, 1 / 256) >= 35
 
 
 @pytest.mark.parametrize("output", ["o.tif", "o.pcai"])
@@ -102,6 +112,31 @@ def test_samples_of_10_and_12_bits_fill_16(suffix, depth):
     else:
         content = imagecodecs.jpeg2k_encode(samples, codecformat=suffix, bitspersample=depth, reversible=True)
     close(whole(put(f"t.{suffix}", content)), samples * (65535 / (2**depth - 1)), 0.5)
+
+
+def test_as_a_table_12_bit_samples_keep_their_own_units():
+    samples = GREY.astype(np.uint16) * 16
+    put("t.jp2", imagecodecs.jpeg2k_encode(samples, bitspersample=12, reversible=True))
+    close(run("reduce t.jp2 -k 2").scores, svd(samples, "none").scores[:, :2], 1e-5)
+    run("reduce t.jp2 -k 999 --save-model m.json -o s.csv")
+    run("reduce t.jp2 -k 999 --reconstruct -o a.png")
+    run("reconstruct s.csv --model m.json -o b.png")
+    for name in ("a.png", "b.png"):
+        close(imagecodecs.imread(name), samples * (65535 / 4095), 0.5)
+    assert "16 bits, not 12" in run("reduce a.png --model m.json", code=1).errors
+
+
+def fits(stored, *cards):
+    lines = ["SIMPLE  =  T", "BITPIX  = 16", "NAXIS   = 2", "NAXIS1  = 160", "NAXIS2  = 120", *cards, "END"]
+    header = "".join(line.ljust(80) for line in lines).ljust(2880)
+    return put("t.fits", header.encode() + stored[::-1].astype(">i2").tobytes())
+
+
+def test_fits_cards():
+    assert np.array_equal(whole(fits(GREY, "O_BZERO = 32768.", "HISTORY BSCALE = 2")), GREY)
+    close(explain("t.fits -k 2")["eigenvalues"], svd(GREY, "none").eigenvalues[:2], 1e-5)
+    scaled = whole(fits(GREY, "BSCALE  = 1.0e-02", "BZERO   = 5", f"BLANK   = {GREY[0, 0]}"))
+    close(scaled, np.where(GREY[0, 0] == GREY, np.nan, 5 + GREY / 100))
 
 
 def test_a_12_bit_tiff_fills_16():
@@ -160,7 +195,7 @@ def test_no_data_does_not_touch_alpha():
 def test_a_thumbnail_before_the_picture(thumbnail, palette):
     colours = {"colormap": np.tile(np.arange(256, dtype=np.uint16) * 257, (3, 1))} if palette else {}
     with tifffile.TiffWriter("t.tif") as file:
-        file.write(GREY[::10, ::10], metadata=None, **thumbnail)
+        file.write(GREY[:16, :16], metadata=None, **thumbnail)
         file.write(GREY, metadata=None, **colours)
     assert np.array_equal(np.atleast_3d(whole("t.tif"))[..., 0], GREY)
 

@@ -39,6 +39,7 @@ class Job:
     folder: str = (
         ""  # where relative paths start, since a cluster's workers have working folders of their own
     )
+    umask: int | None = None  # likewise the client's
 
     def input(self, item: Item) -> Input:
         return Input(item.path, folder=self.folder)

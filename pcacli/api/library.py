@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import fields, replace
@@ -27,7 +27,7 @@ from pcacli.api.start import Start, started
 from pcacli.api.tally import Tally
 from pcacli.core.model import Dropped
 from pcacli.core.rows import Floats
-from pcacli.errors import Note, PcaWarning, UsageError, blaming, counted
+from pcacli.errors import Note, PcaWarning, UsageError, blaming, counted, decoding
 from pcacli.settings import Checking, Fitting, Models, Reading, Running
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection
@@ -43,6 +43,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
     The options are those of the command line by their long names, such as `variance=0.9`, `scale="none"`,
     `label=["year"]` or `no_center=True`. Bad data raises `PcaError`; rows left out give a `PcaWarning`.
     """
+    source = _as_table(source)
     job = _job({**options, "components": components}, (Reading, Fitting, Models, Running))
     with _started(source, job) as start:
         analysis = _analysed(source, start)
@@ -91,7 +92,7 @@ class PCA:
 
     def reconstruct(self, scores: Data) -> Any:
         """Scores back in the original columns and units."""
-        scores = _as_rows(scores, self._fit.k)
+        scores = _as_rows(_as_table(scores), self._fit.k)
         with _started(scores, Job()) as start:
             self._inputs |= _read(scores, start)
             opened = _open(scores, start, None, SCORES)
@@ -118,6 +119,7 @@ class PCA:
             outputs.land()
 
     def _apply(self, source: Data, options: dict[str, Any], product: Callable[..., products.Product]) -> Any:
+        source = _as_table(source)
         job = _job({**vars(self._reading), **options}, (Reading, Fitting, Running))
         fixed = set(job.fitting.given()) - {"components", "missing"}
         if job.reading.columns:
@@ -130,8 +132,9 @@ class PCA:
             opened = _open(source, start, fit.recipe)
             with blaming(opened.source.name):
                 analysis = applied(opened, fit, start.job)
-                result, tally = returned(source, analysis.data, product(fit, analysis.data.roles.numbers))
-        _heeded(start.notes + analysis.all_notes(tally))
+                made = product(fit, analysis.data.roles.numbers)
+                result, tally = returned(source, analysis.data, made)
+        _heeded(start.notes + analysis.all_notes(tally) + made.notes(tally))
         return result
 
 
@@ -185,6 +188,19 @@ def _open(source: Data, start: Start, recipe: Recipe | None, hints: Hints | None
     if start.items:
         return open_items(start.items, start.job, recipe, hints)
     return open_data(source, start.job.reading, recipe)
+
+
+def _as_table(source: Data) -> Data:
+    """What has names, but is not a table yet: a dict of columns, a list of records or a Dask DataFrame."""
+    if hasattr(source, "iloc") and hasattr(type(source), "compute"):
+        return source.compute()
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if not (isinstance(first, Mapping) or (first is not source and hasattr(first, "iloc"))):
+        return source
+    import pandas as pd
+
+    with decoding("the columns"):
+        return pd.DataFrame(source)
 
 
 def _as_rows(scores: Data, k: int) -> Data:

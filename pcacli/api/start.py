@@ -46,7 +46,8 @@ def started(
             from pcacli.system.scheduler import connected
 
             cluster = stack.enter_context(connected(job.running.cluster))
-            job = replace(job, cluster=cluster, folder=os.getcwd())
+            os.umask(umask := os.umask(0o077))  # it can only be read by setting it
+            job = replace(job, cluster=cluster, folder=os.getcwd(), umask=umask)
         yield Start(items, job, notes)
 
 

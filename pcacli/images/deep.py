@@ -1,4 +1,4 @@
-"""Samples that Pillow would cut to 8 bits or misread, and samples of 9 to 15 bits."""
+"""Samples that Pillow would cut to 8 bits or misread."""
 
 import re
 from typing import IO, Any
@@ -7,7 +7,9 @@ import numpy as np
 from PIL import Image
 
 from pcacli.errors import Note
-from pcacli.images.picture import Samples, rounded
+from pcacli.images.picture import Samples, in_16_bits
+
+_FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|NAXIS3) *= *([-+.\deEdD]+)")
 
 
 def deep_samples(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
@@ -16,16 +18,15 @@ def deep_samples(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | 
     return read(image, stream, notes) if read else None
 
 
-def widened(samples: Samples, depth: int, notes: list[Note]) -> Samples:
-    """Onto 16 bits. Left as they are, 10 bits would be nearly black in any file that is written."""
-    if not 8 < depth < 16 or samples.dtype.kind != "u":
-        return samples
-    notes.append(Note(f"its {depth}-bit samples are scaled to 16 bits"))
-    return _scaled(samples, 2**depth - 1)
-
-
-def _scaled(samples: Samples, white: int) -> Samples:
-    return rounded(np.arange(white + 1) * (65535 / white), np.dtype(np.uint16))[samples]
+def declared_depth(image: Any, stream: IO[bytes]) -> int | None:
+    """Of the formats whose deep samples need not fill their type."""
+    if image.format == "JPEG2000":
+        content = _whole(stream)
+        return (content[content.index(b"\xff\x4f\xff\x51") + 42] & 0x7F) + 1  # the first Ssiz of SIZ
+    if image.format == "AVIF":
+        flags = re.findall(rb"av1C\x81.(.)", _whole(stream), re.S)
+        return max((12 if own[0] & 0x20 else 10 if own[0] & 0x40 else 8 for own in flags), default=8)
+    return None
 
 
 def _whole(stream: IO[bytes]) -> bytes:
@@ -39,7 +40,9 @@ def _netpbm(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
         return None
     content, count = _whole(stream)[start:], image.width * image.height * 3
     flat = np.frombuffer(content, ">u2", count) if decoder == "ppm" else np.array(content.split(), np.uint16)
-    return _scaled(flat[:count], settings[1]).reshape(image.height, image.width, 3)  # as Pillow does for grey
+    return in_16_bits(flat[:count], settings[1]).reshape(
+        image.height, image.width, 3
+    )  # as Pillow does for grey
 
 
 def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
@@ -52,26 +55,14 @@ def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
     return np.atleast_3d(imagecodecs.png_decode(_whole(stream)))
 
 
-def _jpeg_2000(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
-    content = _whole(stream)
-    size_marker = content.index(b"\xff\x4f\xff\x51")
-    depth = (content[size_marker + 42] & 0x7F) + 1  # Ssiz, of the first component
-    if depth <= 8:
+def _by_its_codec(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
+    if (declared_depth(image, stream) or 8) <= 8:
         return None
     import imagecodecs
 
-    return widened(np.atleast_3d(imagecodecs.jpeg2k_decode(content)), depth, notes)
-
-
-def _avif(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
-    import imagecodecs
-
-    content = _whole(stream)
-    samples = np.atleast_3d(imagecodecs.avif_decode(content, index=0))
-    if samples.itemsize == 1:
-        return None
-    is_twelve_bit = any(flags[0] & 0x20 for flags in re.findall(rb"av1C\x81.(.)", content, re.S))
-    return widened(samples, 12 if is_twelve_bit else 10, notes)
+    if image.format == "AVIF":
+        return np.atleast_3d(imagecodecs.avif_decode(_whole(stream), index=0))
+    return np.atleast_3d(imagecodecs.jpeg2k_decode(_whole(stream)))
 
 
 def _sgi(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
@@ -94,18 +85,29 @@ def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples:
     """Its whole numbers are signed, and stand for BZERO + BSCALE times themselves."""
     stream.seek(0)
     header = stream.read(image.tile[0].offset)
-    found = re.findall(rb"(BZERO|BSCALE|NAXIS3) *= *([-+.\dED]+)", header)
-    cards = {key: float(value.replace(b"D", b"E")) for key, value in found}
+    found = (_FITS_CARD.match(header, at) for at in range(0, len(header), 80))
+    cards = {card[1]: float(card[2].upper().replace(b"D", b"E")) for card in found if card}
     if (planes := cards.get(b"NAXIS3", 1)) > 1:
         notes.append(Note(f"only the first of its {planes:g} planes is used", warning=True))
     stored = np.atleast_3d(np.asarray(image))
     if image.mode == "I;16":
         stored = stored.astype(np.int16)
     zero, scale = cards.get(b"BZERO", 0), cards.get(b"BSCALE", 1)
-    if (zero, scale) == (0, 1):
+    holes = stored == cards.get(b"BLANK", np.nan)
+    if holes.any():
+        notes.append(Note("its BLANK value becomes NaN, so the samples are floats", warning=True))
+    elif (zero, scale) == (0, 1):
         return stored
-    values = zero + scale * stored.astype(float)
-    return values.astype(np.uint16) if (zero, scale, image.mode) == (32768, 1, "I;16") else values
+    elif (zero, scale, image.mode) == (32768, 1, "I;16"):
+        return (stored + zero).astype(np.uint16)
+    return np.where(holes, np.nan, zero + scale * stored.astype(float))
 
 
-_READERS = {"PPM": _netpbm, "PNG": _png, "JPEG2000": _jpeg_2000, "AVIF": _avif, "SGI": _sgi, "FITS": _fits}
+_READERS = {
+    "PPM": _netpbm,
+    "PNG": _png,
+    "JPEG2000": _by_its_codec,
+    "AVIF": _by_its_codec,
+    "SGI": _sgi,
+    "FITS": _fits,
+}

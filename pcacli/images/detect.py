@@ -7,13 +7,14 @@ from pcacli.system.inputs import Input
 
 TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 ARCHIVE = b"\x89PCAI\r\n"
+_FITS = b"SIMPLE  =  "
 _NETPBM = re.compile(rb"P[1-7fF]\s+(#[^\n]*\n\s*)*\d+\s+\d+\s")
 _BINARY = re.compile(rb"[\x00-\x08]")
 
 
 def is_picture(input: Input) -> bool:
     start = input.start
-    if start.startswith((*TIFF, ARCHIVE, b"\x89PNG", b"\xff\xd8\xff")) or _NETPBM.match(start):
+    if start.startswith((*TIFF, ARCHIVE, b"\x89PNG", b"\xff\xd8\xff", _FITS)) or _NETPBM.match(start):
         return True
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) or not _BINARY.search(start[:64]):
         return False

@@ -11,7 +11,8 @@ _TAIL = 0.02  # of the samples, at each end
 _MARGIN = 0.5  # of the distance between those quantiles
 _ENOUGH_SAMPLES = 1 << 18
 _GAP = 1 << 10  # a jump of this many times parts stray values from the rest
-_FINEST = 2.0**-16  # of the whole range
+_FINEST = 2.0**-16  # of the whole range: as in a 16-bit picture
+_FOR_A_SMALL_SUBJECT = 2.0**-8
 _FURTHEST = 1 << 20  # past this many times the range, the rest is lost in the rounding of the strays
 
 
@@ -27,16 +28,9 @@ class Extent(NamedTuple):
 def extent_of(values: NDArray[Any]) -> Extent:
     """Of the values near the middle 96%, which is all of them in most pictures. There must be no NaN."""
     values = values.reshape(-1)
-    middle = _middle(values)
-    if middle.size:
-        return _near(middle, values)
-    content = values[values != middle.low]  # it is on a flat background
-    if not len(content):
-        return middle
-    middle_of_content = _middle(content)
-    return _near(
-        Extent(min(middle.low, middle_of_content.low), max(middle.high, middle_of_content.high)), values
-    )
+    inner = values[(values > values.min()) & (values < values.max())]  # a fill value may be any share of them
+    middle = _middle_of_content(inner) if len(inner) else None
+    return _near(middle if middle and middle.size else _middle_of_content(values), values)
 
 
 def peak_of(values: NDArray[Any]) -> float:
@@ -44,8 +38,8 @@ def peak_of(values: NDArray[Any]) -> float:
     usual, whole = extent_of(values), Extent(float(values.min()), float(values.max()))
     if usual.size >= _FINEST * whole.size:
         return usual.size or 1.0
-    if not _has_strays(values, usual):
-        return _FINEST * whole.size  # it fades by degrees, as the tails of a bright spot do
+    if _is_rounding_noise(usual, whole) or not _has_strays(values, usual):
+        return _FOR_A_SMALL_SUBJECT * whole.size  # the far values are the subject, as in a spot that fades
     if whole.size > _FURTHEST * usual.size:
         stray = whole.low if usual.low - whole.low > whole.high - usual.high else whole.high
         raise PcaError(
@@ -53,6 +47,15 @@ def peak_of(values: NDArray[Any]) -> float:
             "if they mark missing data, save them as NaN or name them in the TIFF's no-data tag",
         )
     return usual.size
+
+
+def _middle_of_content(values: NDArray[Any]) -> Extent:
+    """A small subject may stand on a flat background."""
+    middle = _middle(values)
+    if middle.size or not len(content := values[values != middle.low]):
+        return middle
+    subject = _middle(content)
+    return Extent(min(middle.low, subject.low), max(middle.high, subject.high))
 
 
 def _middle(values: NDArray[Any]) -> Extent:
@@ -73,6 +76,11 @@ def _near(middle: Extent, values: NDArray[Any]) -> Extent:
     if high > middle.high + margin:
         high = values.max(where=values <= middle.high + margin, initial=low)
     return Extent(float(low), float(high))
+
+
+def _is_rounding_noise(usual: Extent, whole: Extent) -> bool:
+    """Such as a Fourier transform leaves around a subject whose values look nothing like a no-data mark."""
+    return usual.size < 1e-4 and whole.low > -999 and whole.high < 1e9
 
 
 def _has_strays(values: NDArray[Any], usual: Extent) -> bool:

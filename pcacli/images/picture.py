@@ -1,7 +1,7 @@
 """A picture in memory, at its own depth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from pcacli.system.memory import require_memory
 
 Samples = NDArray[Any]
 MOST_SAMPLES = 1 << 30
+ALWAYS_DECODED = 256 << 20  # bytes, however small the file: masks and drawings pack very well
 ORIENTATION = 274  # the tag, in EXIF and TIFF alike
 _SIDEWAYS = (5, 6, 7, 8)
 CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}  # "bands" has any number
@@ -29,6 +30,7 @@ class Picture:
     profile: bytes | None = None  # ICC
     dpi: Dpi | None = None
     notes: tuple[Note, ...] = ()
+    depth: int | None = None  # where the samples use only 9 to 15 of their 16 bits
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -64,6 +66,20 @@ class Picture:
             return self.samples
         return np.zeros(1) if self.holes.all() else self.samples[~self.holes]
 
+    def widened(self, notes: list[Note]) -> "Picture":
+        """Onto all 16 bits. Left as they are, 10 bits would be nearly black in any file that is written."""
+        if self.depth is None:
+            return self
+        notes.append(Note(f"its {self.depth}-bit samples are scaled to 16 bits"))
+        white = 2**self.depth - 1
+        alpha = None if self.alpha is None else in_16_bits(self.alpha, white)
+        return replace(self, samples=in_16_bits(self.samples, white), alpha=alpha, depth=None)
+
+    def with_depth(self, depth: int | None) -> "Picture":
+        """Bands are measurements, not for the eye, so they are never widened."""
+        is_partial = depth and 8 < depth < 16 and self.samples.dtype == np.uint16 and self.colour != "bands"
+        return replace(self, depth=depth) if is_partial else self
+
     def psnr(self, other: Samples) -> float:
         """Of other samples against these, in dB; infinite when they are the same."""
         squares = 0.0
@@ -93,6 +109,11 @@ def rounded(values: NDArray[Any], dtype: np.dtype[Any]) -> Samples:
             "some pixels are missing, and this depth cannot say so", "fill them with --missing mean"
         )
     return whole.clip(np.iinfo(dtype).min, np.iinfo(dtype).max, out=whole).astype(dtype)
+
+
+def in_16_bits(samples: Samples, white: int) -> Samples:
+    levels = rounded(np.arange(white + 1) * (65535 / white), np.dtype(np.uint16))
+    return levels[np.minimum(samples, white)]
 
 
 def stretched(samples: Samples, extent: Extent) -> Samples:

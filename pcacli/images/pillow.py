@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from pcacli.errors import Note, PcaError
-from pcacli.images.deep import deep_samples
-from pcacli.images.picture import ORIENTATION, Picture, Samples, assembled, require_size
+from pcacli.images.deep import declared_depth, deep_samples
+from pcacli.images.picture import ALWAYS_DECODED, ORIENTATION, Picture, Samples, assembled, require_size
 from pcacli.images.resolution import Dpi, dpi_in_tags, sound_dpi
 from pcacli.system.memory import require_proportion
 
@@ -22,9 +22,9 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
         image = Image.open(stream)
     except UnidentifiedImageError as error:
         raise PcaError("this is not a picture in a format that pcacli knows") from error
-    count = image.width * image.height * len(image.getbands())
+    count = image.width * image.height * (3 if image.mode == "P" else len(image.getbands()))
     require_size(count)
-    require_proportion(count, stored)
+    require_proportion(count, stored, ALWAYS_DECODED)
     profile = image.info.get("icc_profile")
     if image.format != "TIFF" and (pages := getattr(image, "n_frames", 1)) > 1:
         notes.append(Note(f"only the first of its {pages} pages is used", warning=True))
@@ -33,6 +33,7 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
     if image.mode == "LAB":
         notes.append(Note("its Lab colours are converted to RGB"))
         profile = None
+    depth = declared_depth(image, stream)
     samples = deep_samples(image, stream, notes)
     if samples is None:
         samples = _samples(image)
@@ -40,7 +41,8 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
     colour = "cmyk" if image.mode == "CMYK" else "rgb" if channels > 2 else "grey"
     has_alpha = colour != "cmyk" and channels % 2 == 0
     tags = image.getexif()  # Pillow turns a TIFF as it loads it, and takes the orientation away
-    return assembled(samples, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
+    picture = assembled(samples, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
+    return picture.with_depth(depth)
 
 
 def _samples(image: Image.Image) -> Samples:

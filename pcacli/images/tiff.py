@@ -12,7 +12,6 @@ import tifffile
 
 from pcacli.core.rows import Mask
 from pcacli.errors import Note
-from pcacli.images.deep import widened
 from pcacli.images.picture import ORIENTATION, Picture, Samples, assembled, rounded, turned
 from pcacli.images.pillow import read_with_pillow
 from pcacli.images.resolution import dpi_in_tags
@@ -71,6 +70,8 @@ def _picture(samples: Samples, page: Any, notes: list[Note]) -> Picture:
         notes.append(Note("its low values are meant to be white, and will show as black", warning=True))
     if photometric == "PALETTE":
         samples, photometric = page.colormap.T[samples[..., 0]], "RGB"
+    if photometric == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG:
+        photometric = "RGB"  # its decoder has converted them
     channels = samples.shape[2]
     colour = (
         "grey"
@@ -83,10 +84,9 @@ def _picture(samples: Samples, page: Any, notes: list[Note]) -> Picture:
         samples = np.where(holes, np.nan, samples.astype(np.result_type(samples.dtype, np.float32)))
     if alpha is not None:
         samples = np.dstack([samples, alpha])
-    if colour != "bands" and _photometric(page) != "PALETTE":  # bands are measurements, not for the eye
-        samples = widened(samples, _depth(page), notes)
     turn, dpi = page.tags.valueof(ORIENTATION), dpi_in_tags(page.tags.valueof)
-    return assembled(samples, turn, colour, alpha is not None, page.iccprofile, dpi, notes)
+    picture = assembled(samples, turn, colour, alpha is not None, page.iccprofile, dpi, notes)
+    return picture if page.colormap is not None else picture.with_depth(_depth(page))
 
 
 def _without_alpha(
@@ -108,7 +108,7 @@ def _without_alpha(
 
 
 def _no_data(samples: Samples, tag: str | None) -> Mask | None:
-    if not tag:
+    if not tag or "#" in str(tag):  # as in -1.#QNAN, an old spelling of NaN
         return None
     mark = float(str(tag).replace(",", "."))
     with np.errstate(over="ignore"):

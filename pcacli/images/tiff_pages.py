@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pcacli.errors import Note, PcaError
-from pcacli.images.picture import Samples, require_size
+from pcacli.images.picture import ALWAYS_DECODED, Samples, require_size
 from pcacli.system.memory import require_proportion
 
 
@@ -21,7 +21,7 @@ def full_pages(file: Any, notes: list[Note]) -> list[Any]:
     full = [page for page in pages if not page.is_reduced] or [largest]
     if len(full) < len(pages):
         notes.append(Note(f"its {len(pages) - len(full)} reduced copies are not kept"))
-    return sorted(full, key=lambda page: page.is_mask or _is_small_copy(page, largest))
+    return sorted(full, key=lambda page: page.is_mask or _is_thumbnail(page, largest))
 
 
 def samples_of(file: Any, pages: list[Any], notes: list[Note]) -> Samples:
@@ -32,7 +32,8 @@ def samples_of(file: Any, pages: list[Any], notes: list[Note]) -> Samples:
     are_bands = count > 1 and first.ndim == 2 and len({(page.shape, page.dtype) for page in pages}) == 1
     size = first.size * (count if are_bands else 1)
     require_size(size)
-    require_proportion(max(size, math.prod(first.chunks)) * first.dtype.itemsize, file.filehandle.size)
+    unpacked = max(size, math.prod(first.chunks)) * first.dtype.itemsize
+    require_proportion(unpacked, file.filehandle.size, ALWAYS_DECODED)
     if not are_bands:
         notes += unused_pages(count)
         samples = first.asarray()
@@ -62,7 +63,6 @@ def unused_pages(count: int) -> list[Note]:
     return [Note(text, warning=True)] if count > 1 else []
 
 
-def _is_small_copy(page: Any, largest: Any) -> bool:
-    """Not every program marks its thumbnails. They have the picture's shape, and are far smaller."""
-    zoom = page.imagewidth / largest.imagewidth
-    return zoom <= 0.25 and abs(page.imagelength - zoom * largest.imagelength) <= 1
+def _is_thumbnail(page: Any, largest: Any) -> bool:
+    """Not every program marks them."""
+    return 4 * page.imagewidth <= largest.imagewidth and 4 * page.imagelength <= largest.imagelength

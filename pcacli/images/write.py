@@ -61,6 +61,7 @@ def require_room(picture: Picture, path: str) -> str:
 
 def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
     format = require_room(picture, path)
+    picture = picture.widened(notes)
     samples = picture.samples if picture.alpha is None else np.dstack([picture.samples, picture.alpha])
     if format == "TIFF":
         return _tiff(picture, samples)

@@ -41,11 +41,13 @@ class Draft:
     def is_standard_output(self) -> bool:
         return self.name in ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
-    def begin(self) -> None:
+    def begin(self, umask: int | None) -> None:
         """Make the hidden file, no more open to others than the file that it will replace."""
         if self.temporary:
             with writing_to(self.name):
-                mode = stat.S_IMODE(os.stat(self.path).st_mode) if os.path.exists(self.path) else None
+                mode = None if umask is None else 0o666 & ~umask
+                if os.path.exists(self.path):
+                    mode = stat.S_IMODE(os.stat(self.path).st_mode)
                 os.close(os.open(self.temporary, os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode))
                 if mode is not None:
                     os.chmod(self.temporary, mode)

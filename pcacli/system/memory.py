@@ -14,9 +14,9 @@ def require_memory(size: int, what: str, hint: str) -> None:
         raise PcaError(f"{what} needs {size / 1e9:.1f} GB of memory, and there are {free / 1e9:.1f}", hint)
 
 
-def require_proportion(unpacked: int, stored: int) -> None:
-    """Refuse a small file that would fill the memory. Real data packs far less well."""
-    if unpacked > max(_ALWAYS_UNPACKED, _MOST_GROWTH * stored):
+def require_proportion(unpacked: int, stored: int, always: int = _ALWAYS_UNPACKED) -> None:
+    """Refuse a small file that would fill the memory. Real data packs far less well, or is under `always`."""
+    if unpacked > max(always, _MOST_GROWTH * stored):
         raise PcaError(
             f"its {stored:,} bytes would unpack to over {unpacked / 1e6:,.0f} MB, "
             f"past the limit of {_MOST_GROWTH} times a file's size",

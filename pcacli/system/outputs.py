@@ -14,11 +14,18 @@ _unfinished: set[str] = set()  # the hidden files of all this process's runs
 class Outputs:
     """Every file is written through this. Leaving the `with` block discards what has not landed."""
 
-    def __init__(self, protection: Protection | None = None, source: str = "-", folder: str = "") -> None:
-        """`source` is the input that they are made from. Relative paths start from `folder`."""
+    def __init__(
+        self,
+        protection: Protection | None = None,
+        source: str = "-",
+        folder: str = "",
+        umask: int | None = None,
+    ) -> None:
+        """They are made from the input `source`. `folder` and `umask` stand in for the process's own."""
         self.protection = protection or Protection()
         self._source = source
         self._folder = folder
+        self._umask = umask
         self._files: list[tuple[Draft, str]] = []
         self._new_folders: list[str] = []
 
@@ -35,7 +42,7 @@ class Outputs:
         if draft.temporary:
             _unfinished.add(draft.temporary)
             self._files.append((draft, draft.temporary))
-            draft.begin()
+            draft.begin(self._umask)
         return draft
 
     def make_folder(self, path: str) -> None:

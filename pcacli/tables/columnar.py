@@ -1,7 +1,7 @@
 """Arrow's batches as a source of blocks, whether they come from a file or from a table in memory."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -64,14 +64,14 @@ class TableSource(ArrowSource):
 
 
 def as_arrow(data: Any) -> pa.Table | None:
-    """Anything with named columns that Arrow can take: its own tables, polars', or a dict of columns."""
-    if isinstance(data, Mapping):
-        with decoding("the columns"):
-            return pa.table({str(name): column for name, column in data.items()})
+    """Anything with named columns that Arrow can take: its own tables, or polars'."""
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy frame
         data = data.collect()
     is_one_column = isinstance(data, pa.ChunkedArray) or len(getattr(data, "shape", ())) == 1
-    return pa.table(data) if hasattr(data, "__arrow_c_stream__") and not is_one_column else None
+    if is_one_column or not hasattr(data, "__arrow_c_stream__"):
+        return None
+    with decoding("the table", "cast any unusual column to a plain type of number or text"):
+        return pa.table(data)
 
 
 def table_source(table: pa.Table, reading: Reading) -> Source:
@@ -87,7 +87,9 @@ def described(
     notes: list[Note] = []
     given = [ROW if name == "__index_level_0__" else name.strip() for name in schema.names]
     names = unique(given, notes)
-    marked = {*labels, *_marked_by_pandas(schema)}
+    index, categories = _marked_by_pandas(schema)
+    marked = {*labels, *index, *categories}
+    naming = (at for at, field in enumerate(schema) if field.name in index and not _is_row_count(field))
     return {
         "schema": schema,
         "names": names,
@@ -97,6 +99,7 @@ def described(
             for name, field in zip(names, schema, strict=True)
             if field.name in marked or pa.types.is_dictionary(field.type)
         ),
+        "index_name": next((names[at] for at in naming), None),
         "profile": _profile(schema, texts, reading.na),
         "notes": notes,
         "reading": reading,
@@ -117,12 +120,17 @@ def batch_rows(schema: pa.Schema) -> int:
     return max(2 * BLOCK_CELLS // max(len(schema), 1), _LEAST_ROWS)
 
 
-def _marked_by_pandas(schema: pa.Schema) -> list[str]:
-    """The index and the categories."""
+def _marked_by_pandas(schema: pa.Schema) -> tuple[list[str], list[str]]:
+    """The columns of the index, and the categories."""
     metadata = schema.pandas_metadata or {}
     columns = metadata.get("columns", [])
     categories = [column.get("field_name") for column in columns if column["pandas_type"] == "categorical"]
-    return categories + [name for name in metadata.get("index_columns", []) if isinstance(name, str)]
+    return [name for name in metadata.get("index_columns", []) if isinstance(name, str)], categories
+
+
+def _is_row_count(field: pa.Field) -> bool:
+    """An unnamed index of whole numbers is most often what a filter has left of 0, 1, 2, ..."""
+    return field.name.startswith("__index_level") and pa.types.is_integer(field.type)
 
 
 def _profile(schema: pa.Schema, texts: Iterable[pa.RecordBatch], na: Sequence[str]) -> Profile:

@@ -39,9 +39,7 @@ def borrowed_mark(
     for mark in ".," if usual.mark is None else usual.mark:
         for column in columns[profile.counts[_MAY_BE_GROUPED[mark], columns] > 0]:
             if names[column].casefold() not in grouped and not (between_commas and grouped):
-                elsewhere = f"'{mark}'" if usual.mark else "both '.' and ','"
-                message = f"{_doubt(',' if mark == '.' else '.')}, since the mark is {elsewhere} elsewhere"
-                raise PcaError(f"{message} in this data set or its model", _HINT, column=names[column])
+                raise _conflict(usual, mark, names[column])
     return usual.mark or "."
 
 
@@ -58,3 +56,14 @@ def likely_mark(profile: Profile, columns: Indices, names: Sequence[str]) -> str
 
 def _doubt(mark: str) -> str:
     return f"cannot tell whether numbers like 1{mark}265 are a little over one or over a thousand"
+
+
+def _conflict(usual: Convention, mark: str, column: str) -> PcaError:
+    other = "," if mark == "." else "."
+    elsewhere = f"'{mark}'" if usual.mark else "both '.' and ','"
+    message = f"{_doubt(other)}, since the mark is {elsewhere} elsewhere in this data set or its model"
+    hint = (
+        f"if they are over a thousand, give --decimal {mark} ; if not, save every file with one mark, "
+        f"or give --decimal {other} for this file alone"
+    )
+    return PcaError(message, hint, column=column)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pcacli.errors import decoding
+from pcacli.errors import PcaError, decoding
 from pcacli.settings import Reading
 from pcacli.system.inputs import Input
 from pcacli.system.memory import require_proportion
@@ -79,6 +79,11 @@ def open_npy(input: Input, reading: Reading) -> Source:
         start = stream.tell()
         if min(shape) < 0 or stream.seek(0, 2) < start + math.prod(shape) * dtype.itemsize:
             raise EOFError("it is cut short")
+        stream.seek(start + math.prod(shape) * dtype.itemsize)
+        if stream.read(len(format.MAGIC_PREFIX)) == format.MAGIC_PREFIX:
+            raise PcaError(
+                "it holds more than one array", "save each in a file of its own, and add --combine"
+            )
     width = math.prod(shape[1:])
     require_proportion(_NAME_BYTES * width, input.size)
     return NpySource(

@@ -7,6 +7,7 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pcacli.errors import decoding
@@ -14,7 +15,7 @@ from pcacli.settings import Reading
 from pcacli.system.inputs import Input
 from pcacli.system.memory import require_proportion
 from pcacli.tables import arrow
-from pcacli.tables.columnar import ArrowSource, batch_rows, described, is_number, text_columns
+from pcacli.tables.columnar import ArrowSource, batch_rows, described, text_columns
 from pcacli.tables.names import ROW
 from pcacli.tables.source import Source
 
@@ -43,9 +44,7 @@ class ParquetSource(ArrowSource):
 def open_parquet(input: Input, reading: Reading) -> Source:
     with decoding(_WHAT), input.seekable() as stream:
         file = _opened(stream)
-        for group in range(file.num_row_groups):
-            require_proportion(file.metadata.row_group(group).total_byte_size, input.size)
-        schema, rows = file.schema_arrow, _rows_that_fit(file)
+        schema, rows = file.schema_arrow, _rows_that_fit(file, stream, input.size)
         texts = _batches_of(file, text_columns(schema), min(rows, 1 << 16))
         labels = _categories(file)
         index_name, index = _range_index(file)
@@ -53,6 +52,7 @@ def open_parquet(input: Input, reading: Reading) -> Source:
             schema = schema.append(pa.field(index_name or ROW, pa.int64()))
             labels.append(index_name or ROW)
         fields = described(schema, texts, reading, labels)
+        fields["index_name"] = fields["index_name"] or index_name
     return ParquetSource(
         name=input.name,
         form="Parquet",
@@ -87,14 +87,29 @@ def _batches_of(file: pq.ParquetFile, columns: list[int], rows: int) -> Iterator
         yield from (batch.select(wanted) for batch in file.iter_batches(rows, columns=wanted))
 
 
-def _rows_that_fit(file: pq.ParquetFile) -> int:
-    """A long text that is stored once may stand in every row."""
-    others = [at for at, kind in enumerate(file.schema_arrow.types) if not is_number(kind)]
-    first = next(_batches_of(file, others, 16), None) if others else None
-    if first is None or not first.nbytes:
-        return _BATCH_BYTES
-    shared = sum(column.dictionary.nbytes for column in first.columns if pa.types.is_dictionary(column.type))
-    return max(_BATCH_BYTES * len(first) // max(first.nbytes - shared, 1), 1)
+def _rows_that_fit(file: pq.ParquetFile, stream: IO[bytes], stored: int) -> int:
+    """A long text or list that is stored once may stand in every row."""
+    leaves = [file.schema.column(at) for at in range(file.metadata.num_columns)]
+    lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path == leaf.name]
+    coded = pq.ParquetFile(stream, metadata=file.metadata, pre_buffer=False, read_dictionary=texts)
+    row_bytes = 1
+    for number in range(file.num_row_groups):
+        group = file.metadata.row_group(number)
+        in_lists = 8 * sum(group.column(at).num_values for at in lists)
+        require_proportion(group.total_byte_size, stored)
+        require_proportion(in_lists, stored)
+        first = next(coded.iter_batches(16, [number], texts), None) if texts else None
+        in_texts = sum(map(_longest, first.columns)) if first else 0
+        row_bytes = max(row_bytes, in_texts + in_lists // max(group.num_rows, 1))
+    return max(_BATCH_BYTES // row_bytes, 1)
+
+
+def _longest(texts: pa.Array) -> int:
+    """In bytes. Even a few rows come with all of their row group's dictionary."""
+    if not pa.types.is_dictionary(texts.type):
+        return texts.nbytes // len(texts)
+    return pc.max(pc.binary_length(texts.dictionary.cast(pa.large_binary()))).as_py() or 0
 
 
 def _categories(file: pq.ParquetFile) -> list[str]:

@@ -99,6 +99,7 @@ def combined(sources: Sequence[Source], reading: Reading) -> Source:
         names=names,
         has_own_names=all(table.has_own_names for table in tables),
         repeated=first.repeated,
+        index_name=first.index_name,
         profile=_pooled(filled),
         reading=reading,
         row_names=tuple(name for name in names if name in row_names),

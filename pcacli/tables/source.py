@@ -43,6 +43,7 @@ class Source(ABC):
     profile: Profile
     reading: Reading = field(default_factory=Reading)
     row_names: tuple[str, ...] = ()  # columns that the format itself marks as labels
+    index_name: str | None = None  # the one of those that counts as first, wherever it is stored
     has_own_names: bool = True  # or else x1, x2, ... by position
     repeated: frozenset[str] = frozenset()  # names that only their order tells apart
     positional: tuple[str, ...] = ()  # labels that only number the rows, so that other shards may lack them

@@ -25,12 +25,14 @@ def transposed(source: Source, reading: Reading) -> Source:
     if not blocks:
         raise PcaError("there are no rows of data")
     matrix = np.concatenate([block.values for block in blocks]).T
+    first = roles.labels.index(source.index_name) if source.index_name in roles.labels else 0
     if roles.labels:
-        names = [name.strip() for block in blocks for name in arrow.as_text(block.labels[0]).to_pylist()]
+        names = [name.strip() for block in blocks for name in arrow.as_text(block.labels[first]).to_pylist()]
     else:
         names = list(numbered(matrix.shape[1]))
     if len(roles.labels) > 1:
-        notes.append(Note(f"'{roles.labels[0]}' names the variables; not used: {listing(roles.labels[1:])}"))
+        unused = roles.labels[:first] + roles.labels[first + 1 :]
+        notes.append(Note(f"'{roles.labels[first]}' names the variables; not used: {listing(unused)}"))
     empty = np.isnan(matrix).all(axis=1)
     if empty.any():
         notes.append(

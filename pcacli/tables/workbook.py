@@ -75,6 +75,7 @@ def _csv(rows: Rows, decimal: str, keep_empty_rows: bool, stored: int) -> bytes:
     width = max(map(len, rows.values()), default=0) - margin
     height = max(rows, default=-1) + 1
     require_proportion(width * (height if keep_empty_rows else len(rows)), stored)
+    require_proportion(sum(len(cell) for row in rows.values() for cell in row if type(cell) is str), stored)
     text = io.StringIO()
     writer = csv.writer(text)
     for number in range(height):

@@ -124,7 +124,7 @@ def _run_group(run: Run, job: Job, input_folders: list[str], tasks: list[Task]) 
     attempts = []
     with ExitStack() as stack:
         for item, output in tasks:
-            outputs = stack.enter_context(Outputs(protection, item.path, job.folder))
+            outputs = stack.enter_context(Outputs(protection, item.path, job.folder, job.umask))
             attempts.append((_attempt(run, item, output, replace(job, outputs=outputs)), outputs))
         return [_landed(outcome, outputs) for outcome, outputs in attempts]
 

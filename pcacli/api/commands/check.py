@@ -29,6 +29,7 @@ def check(checking: Checking, items: Sequence[Item], job: Job) -> Summary:
         verdicts = products.verdicts(fit, data.roles.numbers, monitor)
         tally, notes = output.write(analysis.opened, data, verdicts, None)
         judged = _judged(tally, fit)
+    notes += verdicts.notes(tally)
 
     flagged = tally.causes.total()
     failed = flagged / judged > checking.max_share

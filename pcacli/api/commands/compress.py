@@ -15,13 +15,16 @@ from pcacli.api.data.paths import beside, is_picture_name
 from pcacli.api.job import Item, Job, Summary
 from pcacli.core.keep import Keep
 from pcacli.errors import Note, PcaError, UsageError, blaming, counted
-from pcacli.images.detect import needs_tiff
+from pcacli.images.detect import ARCHIVE, needs_tiff
 from pcacli.images.picture import Picture, Samples
 from pcacli.images.read import read_picture
 from pcacli.images.textbook import Textbook
 from pcacli.images.write import encode_picture, format_of, is_exact, require_room, suffix_for
 from pcacli.settings import DEFAULT_PSNR, Compressing, flag
 from pcacli.system.inputs import Input
+from pcacli.system.memory import require_proportion
+
+_ALWAYS_COMPRESSED = 64 << 20  # samples, however small the file. Each takes over 16 bytes of memory here
 
 
 @dataclass
@@ -54,9 +57,12 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
     suffix = _asked_suffix(options) or suffix_for(picture.samples.dtype, picture.colour)
     draft = named or job.outputs.draft(beside(items[0].path, suffix))
     path, notes = draft.name, list(picture.notes)
+    picture = picture.widened(notes)
     is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and not os.path.splitext(path)[1])
     make = _archive if is_archive else _sheet if options.compare else _textbook
     with blaming(input.name):
+        if not input.start.startswith(ARCHIVE):
+            require_proportion(picture.samples.size, input.size, _ALWAYS_COMPRESSED)
         result = make(picture, options, path, notes)
     draft.write(result.content)
 

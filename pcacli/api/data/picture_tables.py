@@ -30,7 +30,7 @@ def open_pictures(inputs: Sequence[Input], items: Sequence[Item], job: Job, reci
     sample: Any = (
         fitted.sample if fitted else "pixel" if reading.bands else "picture" if job.running.combine else "row"
     )
-    view = View(sample, first.shape, first.samples.dtype.name, first.colour, grey)
+    view = View(sample, first.shape, first.samples.dtype.name, first.colour, grey, _bits(first))
     for input, picture in zip(inputs, pictures, strict=True):
         _require_alike(picture, fitted or view, input.name)
 
@@ -47,7 +47,13 @@ def open_pictures(inputs: Sequence[Input], items: Sequence[Item], job: Job, reci
     return replace(oriented(source, reading, recipe), each=each, view=view, pictures=pictures)
 
 
+def _bits(picture: Picture) -> int:
+    return picture.depth or 8 * picture.samples.itemsize
+
+
 def _require_alike(picture: Picture, view: View, file: str) -> None:
+    if picture.samples.dtype == view.dtype and view.depth not in (None, _bits(picture)):
+        raise PcaError(f"this picture has {_bits(picture)} bits, not {view.depth}", "convert it", file=file)
     if picture.shape[-len(view.sample_shape) :] != view.sample_shape or picture.samples.dtype != view.dtype:
         sizes = "{1}×{0} with {2} channels of {3}"
         found, wanted = (
@@ -109,9 +115,9 @@ class PictureFormat:
         stream.write(encode_picture(picture, self.path, self.notes))
 
     def _like_original(self, samples: Samples) -> Picture:
-        return (
-            replace(self.original, samples=samples) if self.original else Picture(samples, self.view.colour)
-        )
+        if self.original:
+            return replace(self.original, samples=samples)
+        return Picture(samples, self.view.colour).with_depth(self.view.depth)
 
     def _of_scores(self, samples: Samples) -> Picture:
         channels, dpi = samples.shape[2], self.original.dpi if self.original else None

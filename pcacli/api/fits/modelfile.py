@@ -156,9 +156,9 @@ def _view(view: dict[str, Any]) -> View:
     _require(np.dtype(view["dtype"]).kind in "uif", "dtype")
     sample = _choice(view, "sample", ("row", "pixel", "picture"))
     colour = _choice(view, "colour", ("grey", "rgb", "cmyk", "bands"))
-    return View(
-        sample, (height, width, channels), view["dtype"], colour, _choice(view, "grey", (True, False))
-    )
+    grey = _choice(view, "grey", (True, False))
+    depth = None if view.get("depth") is None else _whole(view, "depth", 1)
+    return View(sample, (height, width, channels), view["dtype"], colour, grey, depth)
 
 
 def _require(holds: Any, key: str) -> None:

@@ -28,6 +28,7 @@ class View:
     dtype: str
     colour: str
     grey: bool
+    depth: int | None  # bits in use; a model file need not say
 
     @property
     def sample_shape(self) -> tuple[int, ...]:

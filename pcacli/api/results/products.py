@@ -14,7 +14,7 @@ from pcacli.core.model import Model, component_names
 from pcacli.core.monitor import Monitor
 from pcacli.core.rows import Floats
 from pcacli.core.transforms import restored
-from pcacli.errors import PcaError
+from pcacli.errors import Note, PcaError, counted
 from pcacli.settings import Transform
 from pcacli.tables import arrow
 from pcacli.tables.source import Block
@@ -28,9 +28,17 @@ class Product:
     compute: Callable[[Floats, Tally], Output]
     are_scores: bool = False
     texts: tuple[str, ...] = ()  # the names that are not of numbers
+    needs_values: bool = False  # whether a row of only gaps stays empty, however gaps are filled
+
+    def notes(self, tally: Tally) -> list[Note]:
+        if not (self.needs_values and self.preparation.fill and tally.empty):
+            return []
+        return [Note(f"{counted(tally.empty, 'row')} with no values at all cannot be checked", warning=True)]
 
     def make(self, block: Block) -> tuple[Output, Tally]:
         values, tally, incomplete = self.preparation.prepared(block)
+        if self.needs_values and self.preparation.fill and tally.empty:
+            values[np.isnan(self.preparation.picked(block.values)).all(axis=1)] = np.nan
         with np.errstate(over="ignore", invalid="ignore"):
             output = self.compute(values, tally)
         if np.isinf(output.values).any():
@@ -65,7 +73,11 @@ def originals(fit: Fit, read: tuple[str, ...]) -> Product:
 def verdicts(fit: Fit, read: tuple[str, ...], monitor: Monitor) -> Product:
     compute = partial(_verdicts, monitor, arrow.strings(fit.recipe.columns))
     return Product(
-        ("t2", "spe", "outlier", "cause"), fit.preparation(read), compute, texts=("outlier", "cause")
+        ("t2", "spe", "outlier", "cause"),
+        fit.preparation(read),
+        compute,
+        texts=("outlier", "cause"),
+        needs_values=True,
     )
 
 

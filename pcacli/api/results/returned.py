@@ -27,7 +27,7 @@ def returned(given: Any, data: Dataset, product: Product) -> tuple[Any, Tally]:
         table = as_table(outputs, beside_labels(data.roles.labels, product.names, []))
         return (sys.modules["polars"].from_arrow(table) if library == "polars" else table), total
     is_frame = hasattr(given, "iloc")
-    is_array = not (is_frame or _is_path(given) or isinstance(given, dict) or hasattr(given, "columns"))
+    is_array = not (is_frame or _is_path(given) or hasattr(given, "columns"))
     if is_array and not outputs[0].further:
         return np.concatenate([output.values for output in outputs]), total
     from pcacli.tables.frames import to_frame

@@ -14,6 +14,10 @@ from pcacli.tables.text.heading import Header
 
 _MOST_COLUMNS = 64  # as many as it takes to tell
 _NEAR_ROWS = 12
+_BY_CHANCE = 1e-3
+_FAULT = re.compile(
+    r"\W*(err(or)?|fail(ed)?|absent|missing|invalid|time[d ]*out|overflow|n\.?d|bdl)\W*\d*", re.I
+)
 
 
 def refuse_doubtful_header(header: Header, body: Body) -> None:
@@ -24,7 +28,12 @@ def refuse_doubtful_header(header: Header, body: Body) -> None:
         return
     words = [row.texts[column] for column in np.flatnonzero(body.numeric & (row.kinds == Kind.WORD))]
     numbers = np.flatnonzero(body.numeric & (row.kinds > Kind.NEARLY))[:_MOST_COLUMNS]
-    if _numbers_are_data(header, body, grid, numbers, words) or _words_are_marks(row, body, grid, words):
+    are_faults = bool(words) and all(map(_FAULT.fullmatch, words)) and not label_names(row.texts)
+    if (
+        are_faults
+        or _numbers_are_data(header, body, grid, numbers, words)
+        or _words_are_marks(row, body, grid, words)
+    ):
         as_data = f"take '{words[0]}' as missing with --na '{words[0]}'" if words else "give --no-header"
         raise PcaError(
             "cannot tell whether this line is the header or a row of data",
@@ -39,8 +48,10 @@ def _numbers_are_data(header: Header, body: Body, grid: Indices, columns: Indice
         return False
     row, cells = header.row, body.sample.records.cells
     values, below = body.values_of(row, columns)[0], body.values(cells[grid[:, columns]])
-    if header.reason in SERIES and (below == values).any(axis=0).all():
-        return True  # the series is the only sign of a header, and chance can give it
+    if header.reason in SERIES:  # the only sign of a header, so could chance have given it?
+        chance = (below == values).mean(axis=0).prod()
+        if chance > (_BY_CHANCE if values[0] == 0 else 0):  # pandas names columns 0, 1, 2, ... unasked
+            return True
     if _is_series(values[None])[0] and _is_series(below).mean() <= 0.02:
         return False
     are_whole = (row.kinds[columns] == Kind.WHOLE).all()
@@ -48,6 +59,8 @@ def _numbers_are_data(header: Header, body: Body, grid: Indices, columns: Indice
         return False
     if words and len(values) > 1 and (values == values[0]).all():
         return True  # such as the zeros with which an instrument starts
+    if words and columns[0] == 0 and len(values) > len(words):
+        return True  # in a header of numbers, the words come first
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
     margin = (high - low) * (1 if words else 0.25)
     in_range = (values >= low - margin) & (values <= high + margin)
@@ -65,6 +78,8 @@ def _words_are_marks(row: Candidate, body: Body, grid: Indices, words: list[str]
     labels = [row.texts[column] for column in columns]
     if label_names(labels):
         return False
+    if len(set(words)) > 1 and not any(map(str.isdigit, "".join(labels))):
+        return False  # a column may be named after one of its values, as Treatment is
     if _form(labels[0]) == _form(words[0]):
         return False  # one family of names, such as V1, V2, V3
     below = [body.sample.records.cells[grid[:_NEAR_ROWS, column]].texts() for column in columns]

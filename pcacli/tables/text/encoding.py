@@ -10,8 +10,9 @@ from itertools import chain, islice
 from pcacli.errors import PcaError
 
 _GUESSES = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
-_HINT = "save the whole file in one encoding, and name any but UTF-8 or Windows-1252 with --encoding"
+_HINT = "save the whole file in one encoding, or name the one that it has, as in --encoding cp1252"
 _FIRST_CHARACTER = re.compile(rb"\xff\xfe|\xfe\xff|[\x80-\xff][\x80-\xbf]{0,3}")
+_UTF8_LETTER = re.compile(rb"\xc3[\xa1-\xbc]")  # Windows-1252 decodes these too, but é as Ã©
 
 
 class Undecodable(PcaError):
@@ -23,6 +24,7 @@ class Encoding:
     """One file's encoding. Unless it is given, the first character beyond ASCII decides it, for good."""
 
     name: str | None = None
+    is_guessed: bool = False
 
     def __str__(self) -> str:
         return _GUESSES.get(self.name or "utf-8") or str(self.name)
@@ -41,12 +43,15 @@ class Encoding:
             ahead = [piece]
             if self.name is None:
                 ahead += islice(pieces, 1)  # the character may end there
-                self.name = _guess(b"".join(ahead))
+                self.name, self.is_guessed = _guess(b"".join(ahead)), True
             yield from filter(None, self._decoded(chain(ahead, pieces), self.name))
 
     def _decoded(self, pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
         decoder = codecs.getincrementaldecoder(name)()
         for piece in chain(pieces, [b""]):
+            if self.is_guessed and name == "cp1252" and (letter := _UTF8_LETTER.search(piece)):
+                yield piece[: letter.start()].decode(name, "replace").encode()
+                raise Undecodable(f"the text turns from {self} to UTF-8 here", _HINT)
             state = decoder.getstate()
             try:
                 yield decoder.decode(piece, final=not piece).encode()
