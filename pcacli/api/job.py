@@ -36,10 +36,16 @@ class Job:
     cluster: Workers | None = None
     outputs: Outputs = field(default_factory=Outputs)
     saved: "Fit | None" = None  # what --model names, read once
-    folder: str = (
-        ""  # where relative paths start, since a cluster's workers have working folders of their own
-    )
-    umask: int | None = None  # likewise the client's
+    # The client's, since a cluster's workers have their own.
+    folder: str = ""  # where relative paths start
+    umask: int | None = None
+
+    def options_that_refit(self) -> list[str]:
+        """Those given that a saved fit cannot take."""
+        names = [name for name in self.fitting.given() if name not in ("components", "missing")]
+        if self.reading.columns:
+            names.append("columns")
+        return names
 
     def input(self, item: Item) -> Input:
         return Input(item.path, folder=self.folder)

@@ -15,7 +15,7 @@ import numpy as np
 
 from pcacli.api.commands.reconstruct import SCORES, score_roles
 from pcacli.api.data.dataset import Dataset
-from pcacli.api.data.paths import is_data_name
+from pcacli.api.data.paths import are_several, is_data_name, paths_in
 from pcacli.api.data.sources import Opened, open_data, open_items
 from pcacli.api.fits.analysis import Analysis, Needs, adjusted, analyse_opened, applied
 from pcacli.api.fits.modelfile import model_draft, read_model, write_model
@@ -50,7 +50,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
         notes = _heeded(start.notes + analysis.all_notes(analysis.tally or Tally()))
         start.job.outputs.land()
     result, dropped = analysis.fit, analysis.fit.full.dropped
-    if dropped.is_deferred and dropped.values is None and not _paths(source):
+    if dropped.is_deferred and dropped.values is None and not paths_in(source):
         # By the time that a limit needs it, the caller may have changed the data.
         squares = partial(_dropped_squares, deepcopy(source), replace(job, models=Models()))
         later = Dropped(dropped.total, squares, dropped.values)
@@ -121,10 +121,7 @@ class PCA:
     def _apply(self, source: Data, options: dict[str, Any], product: Callable[..., products.Product]) -> Any:
         source = _as_table(source)
         job = _job({**vars(self._reading), **options}, (Reading, Fitting, Running))
-        fixed = set(job.fitting.given()) - {"components", "missing"}
-        if job.reading.columns:
-            fixed.add("columns")
-        if fixed:
+        if fixed := job.options_that_refit():
             raise UsageError(f"{', '.join(sorted(fixed))} would change the fit")
         fit = adjusted(self._fit, job.fitting)
         with _started(source, job) as start:
@@ -158,8 +155,8 @@ def _job(options: dict[str, Any], groups: Sequence[Any]) -> Job:
 
 def _started(source: Data, job: Job) -> AbstractContextManager[Start]:
     """Several paths, or a folder, are one data set."""
-    paths = _paths(source)
-    combine = job.running.combine or len(paths) > 1 or any(map(os.path.isdir, paths))
+    paths = paths_in(source)
+    combine = job.running.combine or are_several(paths)
     return started(paths, is_data_name, replace(job, running=replace(job.running, combine=combine)))
 
 
@@ -172,16 +169,9 @@ def _dropped_squares(source: Data, job: Job) -> float:
         return _analysed(source, start).fit.full.dropped.squares
 
 
-def _paths(source: Data) -> list[str]:
-    several = source if isinstance(source, list | tuple) else [source]
-    if all(isinstance(path, str | os.PathLike) for path in several):
-        return [os.fspath(path) for path in several]
-    return []
-
-
 def _read(source: Data, start: Start) -> set[str]:
     """The files and folders of a run, wherever the working folder moves to later."""
-    return {os.path.realpath(path) for path in (*_paths(source), *(item.path for item in start.items))}
+    return {os.path.realpath(path) for path in (*paths_in(source), *(item.path for item in start.items))}
 
 
 def _open(source: Data, start: Start, recipe: Recipe | None, hints: Hints | None = None) -> Opened:
@@ -205,7 +195,7 @@ def _as_table(source: Data) -> Data:
 
 def _as_rows(scores: Data, k: int) -> Data:
     """One row may come flat. As a Series that names its scores, it goes by those names."""
-    if _paths(scores) or len(getattr(scores, "shape", ())) > 1 or np.ndim(scores) != 1:
+    if paths_in(scores) or len(getattr(scores, "shape", ())) > 1 or np.ndim(scores) != 1:
         return scores
     if hasattr(scores, "iloc") and "PC1" in scores.index:
         return scores.to_frame().T.infer_objects()

@@ -58,10 +58,7 @@ def with_saved_fit(job: Job) -> Job:
     from pcacli.api.fits.analysis import adjusted
     from pcacli.api.fits.modelfile import read_model
 
-    fixed = [name for name in job.fitting.given() if name not in ("components", "missing")]
-    if job.reading.columns:
-        fixed.append("columns")
-    if fixed:
+    if fixed := job.options_that_refit():
         hint = "leave it out, or fit anew"
         raise UsageError(f"{flag(fixed[0])} would change the fit, which --model has fixed", hint)
     return replace(job, saved=adjusted(read_model(job.models.model), job.fitting))

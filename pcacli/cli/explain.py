@@ -27,6 +27,7 @@ def explain(
 ) -> None:
     """Say how many components to keep, and what they mean."""
     from pcacli.api.commands.explain import Request, explain_command, text_format
+    from pcacli.api.data.paths import are_several
     from pcacli.api.job import Job
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
@@ -35,7 +36,7 @@ def explain(
     paths, terminal = inputs or [], Terminal()
     if os.isatty(1) and not writing.output:
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))
-    several = not running.combine and (len(paths) > 1 or any(map(os.path.isdir, paths)))
+    several = not running.combine and are_several(paths)
     command = explain_command(Request(explaining, terminal, shlex.join(["pcacli", *sys.argv[1:]]), several))
     run(
         command,

@@ -28,15 +28,15 @@ class Ledger:
         common = self.notes.most_common(_MOST_NOTES)
         return [Note(f"{note.text} ({counted(count, 'file')})") for note, count in common]
 
-    def lines(self) -> list[str]:
+    def last_line(self) -> str:
         parts = [f"done: {counted(self.done, 'file')}"]
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if self.gated:
             parts.append(f"{self.gated:,} did not pass")
         if not self.sizes:
-            return [", ".join(parts)]
+            return ", ".join(parts)
         bytes_in, bytes_out = map(sum, zip(*self.sizes, strict=True))
         grown = sum(after > before for before, after in self.sizes)
         totals = f"{bytes_in:,} bytes in, {bytes_out:,} bytes out; {grown:,} of {self.done:,} grew"
-        return [f"{', '.join(parts)}; {totals}"]
+        return f"{', '.join(parts)}; {totals}"

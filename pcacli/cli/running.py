@@ -75,7 +75,7 @@ def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar, h
         )
     if not job.writing.quiet:
         show_notes(ledger.common_notes(), quiet=False)
-        show(ledger.lines())
+        show([ledger.last_line()])
     if ledger.failed:
         return _FAILED
     return _DID_NOT_PASS if ledger.gated else 0

@@ -12,8 +12,10 @@ from pcacli.images.picture import Samples, in_16_bits
 _FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|NAXIS3) *= *([-+.\deEdD]+)")
 
 
-def deep_samples(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
-    """None where Pillow's own are right. The image must not have been loaded yet."""
+def deep_samples(image: Any, stream: IO[bytes], depth: int | None, notes: list[Note]) -> Samples | None:
+    """None where Pillow's own are right. `depth` is as declared. The image must not have been loaded yet."""
+    if depth and depth > 8:
+        return _by_its_codec(image, stream)
     read = _READERS.get(image.format)
     return read(image, stream, notes) if read else None
 
@@ -40,9 +42,8 @@ def _netpbm(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
         return None
     content, count = _whole(stream)[start:], image.width * image.height * 3
     flat = np.frombuffer(content, ">u2", count) if decoder == "ppm" else np.array(content.split(), np.uint16)
-    return in_16_bits(flat[:count], settings[1]).reshape(
-        image.height, image.width, 3
-    )  # as Pillow does for grey
+    samples = in_16_bits(flat[:count], settings[1])  # as Pillow does for grey
+    return samples.reshape(image.height, image.width, 3)
 
 
 def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
@@ -55,9 +56,7 @@ def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
     return np.atleast_3d(imagecodecs.png_decode(_whole(stream)))
 
 
-def _by_its_codec(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples | None:
-    if (declared_depth(image, stream) or 8) <= 8:
-        return None
+def _by_its_codec(image: Any, stream: IO[bytes]) -> Samples:
     import imagecodecs
 
     if image.format == "AVIF":
@@ -103,11 +102,4 @@ def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Samples:
     return np.where(holes, np.nan, zero + scale * stored.astype(float))
 
 
-_READERS = {
-    "PPM": _netpbm,
-    "PNG": _png,
-    "JPEG2000": _by_its_codec,
-    "AVIF": _by_its_codec,
-    "SGI": _sgi,
-    "FITS": _fits,
-}
+_READERS = {"PPM": _netpbm, "PNG": _png, "SGI": _sgi, "FITS": _fits}

@@ -34,7 +34,7 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
         notes.append(Note("its Lab colours are converted to RGB"))
         profile = None
     depth = declared_depth(image, stream)
-    samples = deep_samples(image, stream, notes)
+    samples = deep_samples(image, stream, depth, notes)
     if samples is None:
         samples = _samples(image)
     channels = samples.shape[2]

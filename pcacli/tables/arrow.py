@@ -44,7 +44,7 @@ EMPTY = strings([""])[0]
 def as_text(array: pa.Array) -> pa.Array:
     """Any column as it would be written in a CSV file."""
     if getattr(array.type, "extension_name", "").startswith("pandas."):  # periods and intervals
-        return pa.array(array.to_pandas().astype("string").to_numpy(object, na_value=""), pa.string())
+        return pandas_text(array.to_pandas())
     if pa.types.is_dictionary(array.type):
         array = array.dictionary.cast(_without_view(array.type.value_type)).take(array.indices)
     try:
@@ -52,6 +52,11 @@ def as_text(array: pa.Array) -> pa.Array:
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
         text = strings(["" if value is None else str(value) for value in array.to_pylist()])
     return text.fill_null(EMPTY) if text.null_count else text
+
+
+def pandas_text(column: Any) -> pa.Array:
+    """A Series or an Index as pandas prints it."""
+    return pa.array(column.astype("string").to_numpy(object, na_value=""), pa.string())
 
 
 def as_type(array: pa.Array, kind: pa.DataType) -> pa.Array:

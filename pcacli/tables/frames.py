@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pcacli.errors import Note
 from pcacli.settings import Reading
+from pcacli.tables.arrow import pandas_text
 from pcacli.tables.memory import MemorySource, text_counts
 from pcacli.tables.names import ROW, beside_labels, repeated_among, unique
 from pcacli.tables.profile import Profile
@@ -22,14 +23,14 @@ def frame_source(frame: pd.DataFrame, reading: Reading) -> MemorySource:
     is_number = [getattr(dtype, "kind", "O") in "iuf" for dtype in frame.dtypes]
     is_label = [isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype) for dtype in frame.dtypes]
     matrix = (frame if all(is_number) else frame.loc[:, is_number]).to_numpy(float)
-    others = {at: _texts(frame.iloc[:, at]) for at in range(len(given)) if not is_number[at]}
+    others = {at: pandas_text(frame.iloc[:, at]) for at in range(len(given)) if not is_number[at]}
     if reading.transpose and (index := _naming_index(frame.index)) is not None:
         # Numbers that only count the rows come after any column of names.
         is_count = frame.index.name is None and frame.index.dtype.kind in "iu"
         place = len(given) if is_count else 0
         given.insert(place, str(frame.index.name or ROW))
         is_label.insert(place, True)
-        others = {at + (at >= place): texts for at, texts in others.items()} | {place: _texts(index)}
+        others = {at + (at >= place): texts for at, texts in others.items()} | {place: pandas_text(index)}
 
     names = unique(given, notes)
     profile = Profile.of_numbers(len(names))
@@ -55,10 +56,6 @@ def _naming_index(index: pd.Index) -> pd.Index | None:
     if index.name is not None or index.dtype.kind not in "iu" or not index.sort_values().equals(plain):
         return index.to_flat_index()
     return None if index.equals(plain) else "x" + (index + 1).astype(str)
-
-
-def _texts(column: pd.Series | pd.Index) -> pa.Array:
-    return pa.array(column.astype("string").to_numpy(object, na_value=""), pa.string())
 
 
 def to_frame(

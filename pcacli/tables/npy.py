@@ -77,9 +77,10 @@ def open_npy(input: Input, reading: Reading) -> Source:
         shape, is_column_major, dtype = read_header(stream)
         require_real_table(shape, dtype)
         start = stream.tell()
-        if min(shape) < 0 or stream.seek(0, 2) < start + math.prod(shape) * dtype.itemsize:
+        end = start + math.prod(shape) * dtype.itemsize
+        if min(shape) < 0 or stream.seek(0, 2) < end:
             raise EOFError("it is cut short")
-        stream.seek(start + math.prod(shape) * dtype.itemsize)
+        stream.seek(end)
         if stream.read(len(format.MAGIC_PREFIX)) == format.MAGIC_PREFIX:
             raise PcaError(
                 "it holds more than one array", "save each in a file of its own, and add --combine"

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -21,6 +22,7 @@ from pcacli.tables.source import Source
 
 _WHAT = "the Parquet file"
 _BATCH_BYTES = 32 << 20
+_streamed_file = partial(pq.ParquetFile, pre_buffer=False, buffer_size=1 << 18)  # or whole columns are read
 
 
 @dataclass(eq=False, kw_only=True)
@@ -66,7 +68,7 @@ def open_parquet(input: Input, reading: Reading) -> Source:
 
 
 def _opened(stream: IO[bytes]) -> pq.ParquetFile:
-    file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 18)
+    file = _streamed_file(stream)
     schema = file.schema_arrow
     if any(
         (field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas.") for field in schema
@@ -74,7 +76,7 @@ def _opened(stream: IO[bytes]) -> pq.ParquetFile:
         import pandas as pd
 
         pa.array(pd.PeriodIndex([], freq="D").array)  # makes pandas' types known, or a period is a number
-        return pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 18)
+        return _streamed_file(stream)
     return file
 
 
@@ -92,7 +94,7 @@ def _rows_that_fit(file: pq.ParquetFile, stream: IO[bytes], stored: int) -> int:
     leaves = [file.schema.column(at) for at in range(file.metadata.num_columns)]
     lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY" and leaf.path == leaf.name]
-    coded = pq.ParquetFile(stream, metadata=file.metadata, pre_buffer=False, read_dictionary=texts)
+    coded = _streamed_file(stream, metadata=file.metadata, read_dictionary=texts)
     row_bytes = 1
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)

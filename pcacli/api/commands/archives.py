@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pcacli.api.commands.batch import Command
-from pcacli.api.data.paths import beside
+from pcacli.api.data.paths import beside, is_archive_name
 from pcacli.api.job import Item, Job, Summary
 from pcacli.errors import Note, PcaError, UsageError
 from pcacli.images.archive.container import peek
@@ -14,11 +14,7 @@ from pcacli.system.inputs import Input
 
 
 def open_archive_command() -> Command:
-    return Command(open_archive, _suffix, format_of, _is_archive_name, needs_out_dir=False)
-
-
-def _is_archive_name(name: str) -> bool:
-    return name.lower().endswith(".pcai")
+    return Command(open_archive, _suffix, format_of, is_archive_name, needs_out_dir=False)
 
 
 def open_archive(items: Sequence[Item], job: Job) -> Summary:
@@ -26,7 +22,7 @@ def open_archive(items: Sequence[Item], job: Job) -> Summary:
         raise UsageError("archives cannot be combined", "use --out-dir instead of --combine")
     input = job.input(items[0])
     if not input.start.startswith(ARCHIVE):
-        if items[0].path.lower().endswith(".pcai"):
+        if is_archive_name(items[0].path):
             raise PcaError("this is not a .pcai archive, or its start is damaged", file=input.name)
         raise UsageError("scores need the model that made them", "name it with --model", file=input.name)
     if job.fitting.components:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pcacli.api.data.paths import is_data_name, is_picture_name, output_paths
+from pcacli.api.data.paths import are_several, is_archive_name, is_data_name, is_picture_name, output_paths
 from pcacli.api.job import Item, Job, Summary
 from pcacli.errors import PcaError, UsageError, explained
 from pcacli.system import quotas
@@ -35,9 +35,8 @@ class Command:
 
 
 def is_batch(command: Command, paths: Sequence[str], job: Job) -> bool:
-    several = len(paths) > 1 or any(map(os.path.isdir, paths))
     has_out_dir = job.writing.out_dir is not None and bool(paths) and not command.splits
-    return not job.running.combine and (several or has_out_dir)
+    return not job.running.combine and (are_several(paths) or has_out_dir)
 
 
 def require_formats(command: Command, job: Job) -> None:
@@ -48,7 +47,7 @@ def require_formats(command: Command, job: Job) -> None:
         if not writing.out_dir:
             raise UsageError("--to names the format under --out-dir", "for one output, give -o a suffix")
         name = f"*.{writing.to.lstrip('.')}"
-        if not (is_data_name(name) or name.lower() == "*.pcai"):
+        if not (is_data_name(name) or is_archive_name(name)):
             raise UsageError(f"--to: there is no format '{writing.to}'", "try csv, tsv, parquet, png or pcai")
         command.require_format(name)
 

@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 
 from pcacli.api.commands.batch import Command
-from pcacli.api.data.paths import beside, is_picture_name
+from pcacli.api.data.paths import beside, is_archive_name, is_picture_name
 from pcacli.api.job import Item, Job, Summary
 from pcacli.core.keep import Keep
 from pcacli.errors import Note, PcaError, UsageError, blaming, counted
@@ -46,7 +46,7 @@ def compress_command(options: Compressing) -> Command:
 
 
 def _require_format(path: str) -> None:
-    if not path.lower().endswith(".pcai"):
+    if not is_archive_name(path):
         format_of(path)
 
 
@@ -58,7 +58,7 @@ def compress(options: Compressing, items: Sequence[Item], job: Job) -> Summary:
     draft = named or job.outputs.draft(beside(items[0].path, suffix))
     path, notes = draft.name, list(picture.notes)
     picture = picture.widened(notes)
-    is_archive = path.lower().endswith(".pcai") or (suffix == "pcai" and not os.path.splitext(path)[1])
+    is_archive = is_archive_name(path) or (suffix == "pcai" and not os.path.splitext(path)[1])
     make = _archive if is_archive else _sheet if options.compare else _textbook
     with blaming(input.name):
         if not input.start.startswith(ARCHIVE):

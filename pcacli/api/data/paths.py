@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from pcacli.api.job import Item
 from pcacli.errors import UsageError
@@ -23,8 +24,25 @@ def is_table_name(path: str) -> bool:
     return bool(_TABLE.search(path))
 
 
+def is_archive_name(path: str) -> bool:
+    return path.lower().endswith(".pcai")
+
+
 def is_data_name(path: str) -> bool:
     return is_table_name(path) or is_picture_name(path)
+
+
+def are_several(paths: Sequence[str]) -> bool:
+    """A folder counts as several, however few files it holds."""
+    return len(paths) > 1 or any(map(os.path.isdir, paths))
+
+
+def paths_in(given: Any) -> list[str]:
+    """Empty where a Python caller gave the data itself."""
+    several = given if isinstance(given, list | tuple) else [given]
+    if all(isinstance(path, str | os.PathLike) for path in several):
+        return [os.fspath(path) for path in several]
+    return []
 
 
 def stem(path: str) -> str:

@@ -1,12 +1,12 @@
 """A product of the rows as a value for Python, of the kind that the caller gave."""
 
-import os
 import sys
 from typing import Any
 
 import numpy as np
 
 from pcacli.api.data.dataset import Dataset
+from pcacli.api.data.paths import paths_in
 from pcacli.api.results.products import Product
 from pcacli.api.tally import Tally
 from pcacli.errors import PcaError
@@ -27,15 +27,10 @@ def returned(given: Any, data: Dataset, product: Product) -> tuple[Any, Tally]:
         table = as_table(outputs, beside_labels(data.roles.labels, product.names, []))
         return (sys.modules["polars"].from_arrow(table) if library == "polars" else table), total
     is_frame = hasattr(given, "iloc")
-    is_array = not (is_frame or _is_path(given) or hasattr(given, "columns"))
+    is_array = not (is_frame or paths_in(given) or hasattr(given, "columns"))
     if is_array and not outputs[0].further:
         return np.concatenate([output.values for output in outputs]), total
     from pcacli.tables.frames import to_frame
 
     aligned = is_frame and data.source.names_tell_roles  # not transposed
     return to_frame(outputs, data.roles, product.names, given if aligned else None), total
-
-
-def _is_path(given: Any) -> bool:
-    first = given[0] if isinstance(given, list | tuple) else given
-    return isinstance(first, str | os.PathLike)
