@@ -78,6 +78,15 @@ def test_changing_the_array_after_a_fit_changes_no_limit():
     assert json.loads(Path("m").read_text())["dropped_sum_of_squares"] == pytest.approx(rest @ rest)
 
 
+def test_changing_the_working_folder_after_a_fit_changes_no_limit(monkeypatch):
+    values = low_rank(1100, 1100, 5)
+    np.save("t.npy", values)
+    model, rest = pcacli.fit("t.npy", 3), svd(values).eigenvalues[3:]
+    monkeypatch.chdir("..")
+    model.save("m")
+    assert json.loads(Path("m").read_text())["dropped_sum_of_squares"] == pytest.approx(rest @ rest)
+
+
 def test_one_row_and_labels_named_like_results():
     frame = pd.read_csv(put("t.csv", BASE)).assign(PC1=list("abcd"), PC3=list("abcd"))
     model = pcacli.fit(frame, 2)

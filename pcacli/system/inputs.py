@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import IO
 
 from pcacli.errors import PcaError, blaming, decoding
@@ -31,6 +32,7 @@ class Input:
             self.size = len(content)
         elif path != "-" and stat.S_ISREG((status := os.stat(self.path)).st_mode):
             self.size = status.st_size
+            self.path = str(Path(self.path).absolute())  # it may be read again from another working folder
         else:
             self._pipe = RecordedPipe(0 if path == "-" else self.path)
         self.start = self._read_start()
