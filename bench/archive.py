@@ -11,10 +11,10 @@ import tifffile
 from PIL import Image
 
 from bench.timing import heading, row
-from pcacli.images.archive import basis
-from pcacli.images.archive.decode import decode
-from pcacli.images.archive.encode import encode
-from pcacli.images.picture import Picture
+from pcacli.compress.archive import basis
+from pcacli.compress.archive.decode import decode
+from pcacli.compress.archive.encode import encode
+from pcacli.data.pixels.picture import Picture
 
 LEVELS = (30, 34, 38)
 _QUALITIES = (1, 3, 6, 10, 15, 22, 30, 40, 50, 60, 70, 78, 85, 90, 94, 97, 100)

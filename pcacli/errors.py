@@ -43,7 +43,7 @@ class Note(NamedTuple):
 
 
 @contextmanager
-def blaming(file: str) -> Iterator[None]:
+def naming_file(file: str) -> Iterator[None]:
     """Name `file` in any error that names none yet."""
     try:
         yield
@@ -63,7 +63,7 @@ def decoding(what: str, hint: str = "") -> Iterator[None]:
         raise PcaError(f"cannot read {what}: {error or type(error).__name__}", hint) from error
 
 
-def explained(error: PcaError | OSError | MemoryError) -> PcaError:
+def as_pca_error(error: PcaError | OSError | MemoryError) -> PcaError:
     """Any failure that a user can cause, in our own form."""
     if isinstance(error, MemoryError):
         return PcaError(

@@ -30,21 +30,21 @@ def accepted(work):
 
 
 def table(content):
-    from pcacli.api.data.sources import oriented
-    from pcacli.api.fits.analysis import Needs, analyse_opened
-    from pcacli.api.job import Job
-    from pcacli.settings import Reading
+    from pcacli.formats.csv.reader import Hints, open_text
+    from pcacli.options import ReadOptions
+    from pcacli.run.job import Job
+    from pcacli.run.opening import oriented
+    from pcacli.run.prepare import Needs, analyse_opened
     from pcacli.system.inputs import Input
-    from pcacli.tables.text.opening import Hints, open_text
 
     def opened(recipe):
-        return oriented(open_text(Input("fuzz", content), Reading(), Hints()), Reading(), recipe)
+        return oriented(open_text(Input("fuzz", content), ReadOptions(), Hints()), ReadOptions(), recipe)
 
     return accepted(lambda: analyse_opened(opened, Job(), Needs()))
 
 
 def model(content):
-    from pcacli.api.fits.modelfile import parse_model
+    from pcacli.model.file import parse_model
 
     def use():
         fit = parse_model(content)
@@ -55,7 +55,7 @@ def model(content):
 
 
 def archive(content):
-    from pcacli.images.archive.decode import decode
+    from pcacli.compress.archive.decode import decode
 
     return accepted(lambda: decode(resealed(content)))
 

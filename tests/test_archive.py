@@ -11,9 +11,9 @@ from support import SAMPLES, close, files, put, run
 from test_images import pixels, psnr
 
 from pcacli import PcaError
-from pcacli.images.archive.decode import decode
-from pcacli.images.archive.encode import encode
-from pcacli.images.picture import Picture
+from pcacli.compress.archive.decode import decode
+from pcacli.compress.archive.encode import encode
+from pcacli.data.pixels.picture import Picture
 
 CAMERA = SAMPLES / "camera.png"
 

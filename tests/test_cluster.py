@@ -28,7 +28,7 @@ from support import (
 from test_several_inputs import shards
 
 import pcacli
-from pcacli.tables.text import source
+from pcacli.formats.csv import blocks as source
 
 DASK = str(Path(sys.executable).with_name("dask"))
 

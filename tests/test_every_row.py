@@ -16,7 +16,7 @@ import pytest
 from support import PROGRAM, close, explain, export, measured, put, run, svd
 
 import pcacli
-from pcacli.api.data.dataset import Dataset
+from pcacli.data.dataset import Dataset
 
 PACKERS = {
     "gz": gzip.compress,

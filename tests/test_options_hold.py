@@ -10,7 +10,7 @@ import pytest
 from support import SAMPLES, close, explain, export, files, measured, put, run, shell, svd
 
 import pcacli
-from pcacli.core import impute
+from pcacli.pca import impute
 
 FRAME = measured(300)
 

@@ -12,8 +12,8 @@ from support import BASE, BASE_SCORES, close, explain, low_rank, put, run, save,
 from xopen import xopen
 
 import pcacli
-from pcacli.tables.text.layout import find_layout
-from pcacli.tables.text.sample import best_sample
+from pcacli.formats.csv.head import best_sample
+from pcacli.formats.csv.layout import find_layout
 
 CLEAN = "name,x,y\nå,16,28\nb,4,12\nc,14,17\nd,6,23\n"
 ROWS = "1.5,2,9 / 3,1,4.5 / 2,7,1 / 8,3,3"

@@ -11,8 +11,9 @@ import pytest
 from support import close, svd
 
 import pcacli
-from pcacli.tables.text import opening, source
-from pcacli.tables.text.records import COMMAS, split
+from pcacli.formats.csv import blocks as source
+from pcacli.formats.csv import reader as opening
+from pcacli.formats.csv.records import COMMAS, split
 
 PARTS = ["a", "é", " ", ",", ";", "\t", "|", '"', "\n", "\r\n", "#", "µg"]
 

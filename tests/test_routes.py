@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 from support import close, explain, low_rank, run, save, svd
 
 import pcacli
-from pcacli.core import krylov
+from pcacli.pca import krylov
 
 SHAPES = {
     "covariance": (9000, 70),

@@ -4,10 +4,10 @@ from pcacli.__main__ import prepare_process
 
 
 def parse_only(path: str) -> None:
-    from pcacli.api.data.dataset import Dataset
-    from pcacli.api.data.sources import open_items
-    from pcacli.api.job import Item, Job
-    from pcacli.tables.roles import choose_roles
+    from pcacli.data.dataset import Dataset
+    from pcacli.data.roles import choose_roles
+    from pcacli.run.job import Item, Job
+    from pcacli.run.opening import open_items
 
     opened = open_items([Item(path, path)], Job())
     list(Dataset(opened.source, choose_roles(opened.source, opened.reading)).map(lambda block: None, ""))

@@ -11,11 +11,11 @@ from pcacli import __version__
 from pcacli.cli.check import check
 from pcacli.cli.compress_image import compress_image
 from pcacli.cli.explain import explain
+from pcacli.cli.flags import grouped
 from pcacli.cli.messages import show_error
-from pcacli.cli.options import grouped
 from pcacli.cli.reconstruct import reconstruct
 from pcacli.cli.reduce import reduce
-from pcacli.errors import PcaError, UsageError, explained
+from pcacli.errors import PcaError, UsageError, as_pca_error
 
 
 class Commands(TyperGroup):
@@ -27,7 +27,7 @@ class Commands(TyperGroup):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(0) from None
         except (PcaError, OSError, MemoryError) as error:
-            show_error(explained(error))
+            show_error(as_pca_error(error))
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
 
 

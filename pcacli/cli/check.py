@@ -1,21 +1,21 @@
 """pcacli check"""
 
-from pcacli.cli.options import Inputs
-from pcacli.settings import Checking, Fitting, Models, Reading, Running, Writing
+from pcacli.cli.flags import Inputs
+from pcacli.options import CheckOptions, FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 
 
 def check(
     inputs: Inputs,
-    checking: Checking,
-    fitting: Fitting,
-    models: Models,
-    writing: Writing,
-    reading: Reading,
-    running: Running,
+    checking: CheckOptions,
+    fitting: FitOptions,
+    models: ModelOptions,
+    writing: WriteOptions,
+    reading: ReadOptions,
+    running: RunOptions,
 ) -> None:
     """Flag unusual rows by T² and SPE, and exit 3 if there are too many."""
-    from pcacli.api.commands.check import check_command
-    from pcacli.api.job import Job
     from pcacli.cli.running import run
+    from pcacli.run.commands.check import check_command
+    from pcacli.run.job import Job
 
     run(check_command(checking), inputs, Job(reading, fitting, models, writing, running))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from pcacli.settings import Explaining, Fitting, Models, Reading, Running, Writing
+from pcacli.options import ExplainOptions, FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 
 Inputs = Annotated[
     list[str] | None, typer.Argument(metavar="INPUT...", help="Files or folders; none with --model.")
@@ -17,20 +17,20 @@ Inputs = Annotated[
 
 
 def explain(
-    explaining: Explaining,
-    fitting: Fitting,
-    models: Models,
-    writing: Writing,
-    reading: Reading,
-    running: Running,
+    explaining: ExplainOptions,
+    fitting: FitOptions,
+    models: ModelOptions,
+    writing: WriteOptions,
+    reading: ReadOptions,
+    running: RunOptions,
     inputs: Inputs = None,
 ) -> None:
     """Say how many components to keep, and what they mean."""
-    from pcacli.api.commands.explain import Request, explain_command, text_format
-    from pcacli.api.data.paths import are_several
-    from pcacli.api.job import Job
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
+    from pcacli.run.commands.explain import Request, explain_command, text_format
+    from pcacli.run.job import Job
+    from pcacli.run.paths import are_several
 
     explaining = replace(explaining, format=text_format(explaining.format, writing.output))
     paths, terminal = inputs or [], Terminal()

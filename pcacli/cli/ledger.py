@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from pcacli.api.job import Summary
 from pcacli.errors import Note, counted
+from pcacli.run.job import Summary
 
 _MOST_NOTES = 8
 

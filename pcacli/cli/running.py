@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import typer
 
-from pcacli.api.commands.batch import Command, is_batch, outcomes, require_formats
-from pcacli.api.job import Item, Job
-from pcacli.api.start import started
 from pcacli.cli.ledger import Ledger
 from pcacli.cli.messages import ProgressBar, show, show_error, show_notes
 from pcacli.errors import Note, PcaError
+from pcacli.run.batch import Command, is_batch, outcomes, require_formats
+from pcacli.run.job import Item, Job
+from pcacli.run.start import started
 from pcacli.system.pipes import ReaderGone
 
 _FAILED, _DID_NOT_PASS = 1, 3

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.core.model import Model
-from pcacli.core.monitor import Monitor
-from pcacli.core.rows import Floats
 from pcacli.errors import Note, counted
+from pcacli.pca.monitor import Monitor
+from pcacli.pca.rows import Floats
+from pcacli.pca.solution import Solution
 
 LEADING = 10  # components whose weights are always at hand
 
@@ -46,7 +46,7 @@ class Explanation:
     rows_used: int
     columns: tuple[str, ...]
     labels: tuple[str, ...]
-    model: Model
+    model: Solution
     spectrum: Floats  # every eigenvalue that is known
     shown: int  # how many of them to report
     share: float  # that the variance rule aims for

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pcacli.core.rows import Floats
-from pcacli.report import labels
+from pcacli.pca.rows import Floats
+from pcacli.report import placing as labels
 from pcacli.report.escape import visible
 from pcacli.report.explanation import Explanation
 

@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from pcacli.report import labels, panels
+from pcacli.report import panels
+from pcacli.report import placing as labels
 from pcacli.report.explanation import Explanation
 
 _STYLE: Any = {

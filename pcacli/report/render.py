@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from pcacli.options import ExplainOptions
 from pcacli.report.explanation import Explanation
-from pcacli.settings import Explaining
 
 
 class Terminal(NamedTuple):
@@ -11,12 +11,14 @@ class Terminal(NamedTuple):
     colour: bool = False
 
 
-def render(explanation: Explanation, options: Explaining, terminal: Terminal, one_of_several: bool) -> str:
+def render(
+    explanation: Explanation, options: ExplainOptions, terminal: Terminal, one_of_several: bool
+) -> str:
     if options.format == "text":
         from pcacli.report.text import as_text
 
         return as_text(explanation, options, terminal.width, terminal.colour, one_of_several)
-    from pcacli.report.data import as_csv, as_json
+    from pcacli.report.for_programs import as_csv, as_json
 
     return (as_json if options.format == "json" else as_csv)(explanation, options, one_of_several)
 

@@ -7,15 +7,17 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from pcacli.core.model import component_names
+from pcacli.options import ExplainOptions
+from pcacli.pca.solution import component_names
 from pcacli.report.escape import visible
 from pcacli.report.explanation import Explanation
-from pcacli.settings import Explaining
 
 _MOST_ROWS, _MOST_DRIVERS, _DRIVEN, _BAR = 10, 5, 4, 30
 
 
-def as_text(explanation: Explanation, options: Explaining, width: int, colour: bool, with_file: bool) -> str:
+def as_text(
+    explanation: Explanation, options: ExplainOptions, width: int, colour: bool, with_file: bool
+) -> str:
     text = io.StringIO()
     console = Console(
         file=text, width=width, force_terminal=colour, markup=False, emoji=False, highlight=False

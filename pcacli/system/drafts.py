@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from pcacli.errors import PcaError
+from pcacli.formats.suffixes import split_suffix
 from pcacli.system.compression import packing
 from pcacli.system.pipes import OutputPipe
 from pcacli.system.protection import is_stream
-from pcacli.system.suffixes import split_suffix
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from pcacli.errors import PcaError, blaming, decoding
+from pcacli.errors import PcaError, decoding, naming_file
 from pcacli.system.compression import compression_of, unpacking
 from pcacli.system.memory import require_memory, require_proportion
 from pcacli.system.pipes import RecordedPipe
@@ -74,7 +74,7 @@ class Input:
 
     def _whole(self) -> bytes:
         content = io.BytesIO()
-        with blaming(self.name):
+        with naming_file(self.name):
             for piece in self.pieces(1 << 22):
                 content.write(piece)
                 self.size = self._pipe.record.tell() if self._pipe else self.size
@@ -96,7 +96,7 @@ class Input:
     def _unpacked(self, stream: IO[bytes]) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             if self._compression:
-                stack.enter_context(blaming(self.name))
+                stack.enter_context(naming_file(self.name))
                 stack.enter_context(decoding("the compressed data", "the file is cut short or damaged"))
                 stream = stack.enter_context(unpacking(stream, self._compression))
             yield stream

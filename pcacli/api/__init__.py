@@ -1,1 +1,0 @@
-"""Source, then fit, then sink: the steps that the commands and Python callers share."""

@@ -1,1 +1,0 @@
-"""What each command does with one input, and `batch`, which runs one over many."""

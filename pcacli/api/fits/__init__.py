@@ -1,1 +1,0 @@
-"""Making, saving and loading a fit."""

@@ -1,1 +1,0 @@
-"""What is made of each block of rows, and where it goes."""

@@ -1,0 +1,31 @@
+"""Each tile's mean, predicted from the tiles above and to the left."""
+
+import numpy as np
+
+from pcacli.compress.archive.quantise import Levels
+
+
+def residuals(means: Levels) -> Levels:
+    """For (planes, down, across)."""
+    padded = np.pad(means, ((0, 0), (1, 0), (1, 0)))
+    places = np.indices(means.shape[1:]) + 1
+    return means - _predicted(padded, places[0], places[1])
+
+
+def restored(residuals: Levels) -> Levels:
+    """An anti-diagonal at a time: its tiles do not depend on each other."""
+    padded, (_, down, across) = np.pad(residuals, ((0, 0), (1, 0), (1, 0))), residuals.shape
+    for total in range(2, down + across + 1):
+        rows = np.arange(max(total - across, 1), min(total - 1, down) + 1)
+        padded[:, rows, total - rows] += _predicted(padded, rows, total - rows)
+    return padded[:, 1:, 1:]
+
+
+def _predicted(padded: Levels, rows: np.ndarray, columns: np.ndarray) -> Levels:
+    """The median of left, above, and the plane through them and the corner."""
+    left, above, corner = (
+        padded[:, rows, columns - 1],
+        padded[:, rows - 1, columns],
+        padded[:, rows - 1, columns - 1],
+    )
+    return np.clip(left + above - corner, np.minimum(left, above), np.maximum(left, above))

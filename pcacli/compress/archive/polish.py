@@ -1,0 +1,58 @@
+"""A small filter after decoding, fitted by least squares. It smooths ripples and leaves edges alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcacli.compress.archive.tiles import Plane
+
+Taps = NDArray[np.int8]
+
+_OFFSETS = ((0, 1), (1, 0), (1, 1), (1, -1), (0, 2), (2, 0))
+_REACH = 2
+_RIPPLE = 0.3  # of a step; a larger difference is an edge
+_UNIT = 256
+_BAND_PIXELS = 1 << 15
+_MOST_BANDS = 12
+COUNT = 2 * len(_OFFSETS)
+NONE = np.zeros(COUNT, np.int8)
+
+
+def fitted(decoded: Plane, original: Plane, step: float) -> Taps:
+    padded, bands = np.pad(decoded, _REACH, "edge"), _bands(decoded)
+    products = np.zeros((COUNT, COUNT + 1))
+    for rows in bands[:: -(-len(bands) // _MOST_BANDS)]:
+        terms = np.array([*_terms(padded, rows, step), original[rows] - decoded[rows]]).reshape(COUNT + 1, -1)
+        products += (terms @ terms.T)[:COUNT]
+    weights = np.linalg.lstsq(products[:, :COUNT], products[:, COUNT], rcond=1e-6)[0]
+    taps = np.rint(weights * _UNIT).clip(-127, 127) / _UNIT
+    helps = taps @ products[:, :COUNT] @ taps < 2 * taps @ products[:, COUNT]  # even after that rounding
+    return (taps * _UNIT).astype(np.int8) if helps else NONE
+
+
+def apply(plane: Plane, taps: Taps, step: float) -> None:
+    """In place."""
+    if taps.any():
+        padded = np.pad(plane, _REACH, "edge")
+        for rows in _bands(plane):
+            for tap, term in zip(taps, _terms(padded, rows, step), strict=True):
+                plane[rows] += term * np.float32(tap / _UNIT)
+
+
+def _terms(padded: Plane, rows: slice, step: float) -> Iterator[Plane]:
+    """For each pair of opposite neighbours, their differences from the pixel: whole, then cut to a ripple."""
+    width, limit = padded.shape[1] - 2 * _REACH, np.float32(_RIPPLE * step)
+
+    def shifted(down: int, right: int) -> Plane:
+        return padded[rows.start + _REACH + down : rows.stop + _REACH + down, _REACH + right :][:, :width]
+
+    for down, right in _OFFSETS:
+        ahead, behind = shifted(down, right) - shifted(0, 0), shifted(-down, -right) - shifted(0, 0)
+        yield ahead + behind
+        yield ahead.clip(-limit, limit) + behind.clip(-limit, limit)
+
+
+def _bands(plane: Plane) -> list[slice]:
+    height = max(_BAND_PIXELS // plane.shape[1], 1)
+    return [slice(start, min(start + height, len(plane))) for start in range(0, len(plane), height)]

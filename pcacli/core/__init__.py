@@ -1,1 +1,0 @@
-"""The mathematics: arrays in, arrays out, no I/O. Rows are observations."""

@@ -1,0 +1,160 @@
+"""Arrow's batches as a source of blocks, whether they come from a file or from a table in memory."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.data.array_source import TypedRows, text_counts
+from pcacli.data.cells.kinds import Kind
+from pcacli.data.cells.notation import Notation
+from pcacli.data.cells.profile import Profile
+from pcacli.data.names import ROW, repeated_among, unique
+from pcacli.data.source import Block, Piece, Selection, Source
+from pcacli.errors import Note, decoding, naming_file
+from pcacli.options import ReadOptions
+from pcacli.pca.rows import BLOCK_CELLS
+
+_LEAST_ROWS = 1024  # each batch costs something for each column
+_STORED_AS_TEXT = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
+_MAY_READ_AS_NUMBERS = (*_STORED_AS_TEXT, "decimal", "duration", "null")
+
+
+@dataclass(eq=False, kw_only=True)
+class ArrowSource(Source):
+    schema: pa.Schema
+    rows: int
+
+    @abstractmethod
+    def batches(self) -> Iterable[pa.RecordBatch]: ...
+
+    def pieces(self, selection: Selection) -> Iterator[Piece]:
+        with naming_file(self.name):
+            notation = self.notation(selection.numbers)
+            # Labels keep their own types: a float64 would round a long id.
+            types = self.schema.types
+            numeric = [at for at in sorted(selection.numbers.tolist()) if is_number(types[at])]
+            start = 0
+            for batch in filter(len, self.batches()):
+                yield partial(self._block, batch, start, numeric, selection, notation)
+                start += len(batch)
+
+    def label_type(self, column: int) -> pa.DataType:
+        return self.schema.field(int(column)).type
+
+    def _block(
+        self, batch: pa.RecordBatch, start: int, numeric: list[int], selection: Selection, notation: Notation
+    ) -> Block:
+        others = {at: batch[at] for at in set(range(batch.num_columns)).difference(numeric)}
+        matrix = _as_matrix(batch.select(numeric)) if numeric else np.empty((len(batch), 0))
+        rows = TypedRows(self, slice(start, start + len(batch)), matrix, others)
+        return rows.block(selection, notation, self.rows)
+
+
+@dataclass(eq=False, kw_only=True)
+class TableSource(ArrowSource):
+    table: pa.Table
+
+    def batches(self) -> Iterable[pa.RecordBatch]:
+        return self.table.to_batches(batch_rows(self.schema))
+
+
+def as_arrow(data: Any) -> pa.Table | None:
+    """Anything with named columns that Arrow can take: its own tables, or polars'."""
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy frame
+        data = data.collect()
+    is_one_column = isinstance(data, pa.ChunkedArray) or len(getattr(data, "shape", ())) == 1
+    if is_one_column or not hasattr(data, "__arrow_c_stream__"):
+        return None
+    with decoding("the table", "cast any unusual column to a plain type of number or text"):
+        return pa.table(data)
+
+
+def table_source(table: pa.Table, reading: ReadOptions) -> Source:
+    texts = table.select(text_columns(table.schema)).to_batches(1 << 16)
+    fields = described(table.schema, texts, reading)
+    return TableSource(name="table", form="in memory", in_memory=True, table=table, rows=len(table), **fields)
+
+
+def described(
+    schema: pa.Schema, texts: Iterable[pa.RecordBatch], reading: ReadOptions, labels: Collection[str] = ()
+) -> dict[str, Any]:
+    """The fields of a source with this schema. `texts` hold its `text_columns`, and `labels` are known."""
+    notes: list[Note] = []
+    given = [ROW if name == "__index_level_0__" else name.strip() for name in schema.names]
+    names = unique(given, notes)
+    index, categories = _marked_by_pandas(schema)
+    marked = {*labels, *index, *categories}
+    naming = (at for at, field in enumerate(schema) if field.name in index and not _is_row_count(field))
+    return {
+        "schema": schema,
+        "names": names,
+        "repeated": repeated_among(given, names),
+        "row_names": tuple(
+            name
+            for name, field in zip(names, schema, strict=True)
+            if field.name in marked or pa.types.is_dictionary(field.type)
+        ),
+        "index_name": next((names[at] for at in naming), None),
+        "profile": _profile(schema, texts, reading.na),
+        "notes": notes,
+        "reading": reading,
+    }
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def text_columns(schema: pa.Schema) -> list[int]:
+    """Those whose role depends on what they hold."""
+    others = ((at, kind) for at, kind in enumerate(schema.types) if not is_number(kind))
+    return [at for at, kind in others if str(kind).startswith(_MAY_READ_AS_NUMBERS)]
+
+
+def batch_rows(schema: pa.Schema) -> int:
+    return max(2 * BLOCK_CELLS // max(len(schema), 1), _LEAST_ROWS)
+
+
+def _marked_by_pandas(schema: pa.Schema) -> tuple[list[str], list[str]]:
+    """The columns of the index, and the categories."""
+    metadata = schema.pandas_metadata or {}
+    columns = metadata.get("columns", [])
+    categories = [column.get("field_name") for column in columns if column["pandas_type"] == "categorical"]
+    return [name for name in metadata.get("index_columns", []) if isinstance(name, str)], categories
+
+
+def _is_row_count(field: pa.Field) -> bool:
+    """An unnamed index of whole numbers is most often what a filter has left of 0, 1, 2, ..."""
+    return field.name.startswith("__index_level") and pa.types.is_integer(field.type)
+
+
+def _profile(schema: pa.Schema, texts: Iterable[pa.RecordBatch], na: Sequence[str]) -> Profile:
+    """Text is read until it has shown words and no number. Dates, lists and the like count as words."""
+    profile = Profile.of_numbers(len(schema))
+    others = [at for at, kind in enumerate(schema.types) if not is_number(kind)]
+    columns = text_columns(schema)
+    profile.counts[:, others] = 0
+    profile.counts[Kind.WORD, sorted(set(others) - set(columns))] = 1
+    undecided = dict(enumerate(columns))
+    for batch in texts if undecided else ():
+        for at, column in list(undecided.items()):
+            counts = profile.counts[:, column]
+            counts += text_counts(batch[at], na)
+            if counts[Kind.WORD] and not counts[Kind.NEARLY :].any():
+                del undecided[at]
+        if not undecided:
+            break
+    return profile
+
+
+def _as_matrix(batch: pa.RecordBatch) -> np.ndarray:
+    if pa.float16() in batch.schema.types:  # a tensor cannot mix it with other types
+        batch = pa.RecordBatch.from_arrays(
+            [column.cast(pa.float64(), safe=False) for column in batch.columns], batch.schema.names
+        )
+    return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False))

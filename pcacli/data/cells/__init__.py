@@ -1,0 +1,1 @@
+"""Text to numbers. A cell means the same in a CSV file, a workbook, Parquet and a DataFrame."""

@@ -1,0 +1,1 @@
+"""A picture in memory, whatever file it came from."""

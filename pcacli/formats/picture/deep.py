@@ -1,0 +1,105 @@
+"""Samples that Pillow would cut to 8 bits or misread."""
+
+import re
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image
+
+from pcacli.data.pixels.picture import Pixels, in_16_bits
+from pcacli.errors import Note
+
+_FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|NAXIS3) *= *([-+.\deEdD]+)")
+
+
+def deep_samples(image: Any, stream: IO[bytes], depth: int | None, notes: list[Note]) -> Pixels | None:
+    """None where Pillow's own are right. `depth` is as declared. The image must not have been loaded yet."""
+    if depth and depth > 8:
+        return _by_its_codec(image, stream)
+    read = _READERS.get(image.format)
+    return read(image, stream, notes) if read else None
+
+
+def declared_depth(image: Any, stream: IO[bytes]) -> int | None:
+    """Of the formats whose deep samples need not fill their type."""
+    if image.format == "JPEG2000":
+        content = _whole(stream)
+        return (content[content.index(b"\xff\x4f\xff\x51") + 42] & 0x7F) + 1  # the first Ssiz of SIZ
+    if image.format == "AVIF":
+        flags = re.findall(rb"av1C\x81.(.)", _whole(stream), re.S)
+        return max((12 if own[0] & 0x20 else 10 if own[0] & 0x40 else 8 for own in flags), default=8)
+    return None
+
+
+def _whole(stream: IO[bytes]) -> bytes:
+    stream.seek(0)
+    return stream.read()
+
+
+def _netpbm(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
+    decoder, _, start, settings = image.tile[0]
+    if image.mode != "RGB" or not decoder.startswith("ppm") or settings[1] <= 255:
+        return None
+    content, count = _whole(stream)[start:], image.width * image.height * 3
+    flat = np.frombuffer(content, ">u2", count) if decoder == "ppm" else np.array(content.split(), np.uint16)
+    samples = in_16_bits(flat[:count], settings[1])  # as Pillow does for grey
+    return samples.reshape(image.height, image.width, 3)
+
+
+def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
+    """Pillow also misplaces a shallow PNG's transparent grey."""
+    is_keyed = "transparency" in image.info and image.mode != "P"
+    if not image.tile or not (is_keyed or (";16" in image.tile[0].args and not image.mode.startswith("I"))):
+        return None
+    import imagecodecs
+
+    return np.atleast_3d(imagecodecs.png_decode(_whole(stream)))
+
+
+def _by_its_codec(image: Any, stream: IO[bytes]) -> Pixels:
+    import imagecodecs
+
+    if image.format == "AVIF":
+        return np.atleast_3d(imagecodecs.avif_decode(_whole(stream), index=0))
+    return np.atleast_3d(imagecodecs.jpeg2k_decode(_whole(stream)))
+
+
+def _sgi(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
+    content = _whole(stream)
+    is_run_length, sample_bytes = content[2:4]
+    if sample_bytes == 1:
+        return None
+    if not is_run_length:
+        shape = len(image.mode), image.height, image.width
+        return np.frombuffer(content, ">u2", np.prod(shape), 512).reshape(shape).transpose(1, 2, 0)[::-1]
+    # Pillow keeps each sample's high byte. Told that the bytes are the other way round, it keeps the low one.
+    swapped: Any = Image.open(stream)
+    tile = swapped.tile[0]
+    order = "L;16" if image.mode == "L" else f"{image.mode};16L"
+    swapped.tile = [tile._replace(args=(order, *tile.args[1:]))]
+    return np.atleast_3d(np.asarray(image, np.uint16) << 8 | np.asarray(swapped))
+
+
+def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels:
+    """Its whole numbers are signed, and stand for BZERO + BSCALE times themselves."""
+    stream.seek(0)
+    header = stream.read(image.tile[0].offset)
+    found = (_FITS_CARD.match(header, at) for at in range(0, len(header), 80))
+    cards = {card[1]: float(card[2].upper().replace(b"D", b"E")) for card in found if card}
+    if (planes := cards.get(b"NAXIS3", 1)) > 1:
+        notes.append(Note(f"only the first of its {planes:g} planes is used", warning=True))
+    stored = np.atleast_3d(np.asarray(image))
+    if image.mode == "I;16":
+        stored = stored.astype(np.int16)
+    zero, scale = cards.get(b"BZERO", 0), cards.get(b"BSCALE", 1)
+    holes = stored == cards.get(b"BLANK", np.nan)
+    if holes.any():
+        notes.append(Note("its BLANK value becomes NaN, so the samples are floats", warning=True))
+    elif (zero, scale) == (0, 1):
+        return stored
+    elif (zero, scale, image.mode) == (32768, 1, "I;16"):
+        return (stored + zero).astype(np.uint16)
+    return np.where(holes, np.nan, zero + scale * stored.astype(float))
+
+
+_READERS = {"PPM": _netpbm, "PNG": _png, "SGI": _sgi, "FITS": _fits}

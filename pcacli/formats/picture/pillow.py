@@ -1,0 +1,60 @@
+"""Read a picture in any of the formats that Pillow opens."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from pcacli.data.pixels.picture import ALWAYS_DECODED, ORIENTATION, Picture, Pixels, assembled, require_size
+from pcacli.data.pixels.resolution import Dpi, dpi_in_tags, sound_dpi
+from pcacli.errors import Note, PcaError
+from pcacli.formats.picture.deep import declared_depth, deep_samples
+from pcacli.system.memory import require_proportion
+
+Image.MAX_IMAGE_PIXELS = None  # there are limits of our own
+_AS_THEY_ARE = ("L", "LA", "RGB", "RGBA", "CMYK", "I", "F", "I;16", "I;16B", "I;16L", "I;16N")
+
+
+def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
+    stored = stream.seek(0, 2)
+    try:
+        image = Image.open(stream)
+    except UnidentifiedImageError as error:
+        raise PcaError("this is not a picture in a format that pcacli knows") from error
+    count = image.width * image.height * (3 if image.mode == "P" else len(image.getbands()))
+    require_size(count)
+    require_proportion(count, stored, ALWAYS_DECODED)
+    profile = image.info.get("icc_profile")
+    if image.format != "TIFF" and (pages := getattr(image, "n_frames", 1)) > 1:
+        notes.append(Note(f"only the first of its {pages} pages is used", warning=True))
+    if "gamma" in image.info and abs(image.info["gamma"] - 0.45455) > 0.01 and not profile:
+        notes.append(Note(f"its gamma of {image.info['gamma']:g} is not copied", warning=True))
+    if image.mode == "LAB":
+        notes.append(Note("its Lab colours are converted to RGB"))
+        profile = None
+    depth = declared_depth(image, stream)
+    samples = deep_samples(image, stream, depth, notes)
+    if samples is None:
+        samples = _samples(image)
+    channels = samples.shape[2]
+    colour = "cmyk" if image.mode == "CMYK" else "rgb" if channels > 2 else "grey"
+    has_alpha = colour != "cmyk" and channels % 2 == 0
+    tags = image.getexif()  # Pillow turns a TIFF as it loads it, and takes the orientation away
+    picture = assembled(samples, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
+    return picture.with_depth(depth)
+
+
+def _samples(image: Image.Image) -> Pixels:
+    if image.mode not in _AS_THEY_ARE or "transparency" in image.info:
+        is_grey = image.mode in ("1", "L", "La")
+        image = image.convert(("L" if is_grey else "RGB") + "A" * image.has_transparency_data)
+    samples = np.atleast_3d(np.asarray(image))
+    return samples.astype(np.uint16) if image.mode == "I" and image.format == "PPM" else samples
+
+
+def _dpi(image: Image.Image, tags: Mapping[int, Any]) -> Dpi | None:
+    """Where a JPEG's header has none, Pillow would make up 72."""
+    is_in_header = image.format not in ("JPEG", "MPO") or image.info.get("jfif_unit") in (1, 2)
+    own = sound_dpi(image.info.get("dpi")) if is_in_header else None
+    return own or dpi_in_tags(tags.get)

@@ -1,1 +1,0 @@
-"""Pixels to rows and back, and the archive."""

@@ -1,0 +1,1 @@
+"""What joins the parts: open the inputs, fit or apply a model, write the results."""

@@ -1,1 +1,0 @@
-"""Bytes to blocks of labels and float64 rows, and back."""

@@ -1,1 +1,0 @@
-"""Delimited text: bytes are cut into chunks, chunks into records, and records into cells."""
