@@ -59,8 +59,7 @@ def _by_pcacli(image: Any) -> list[int]:
     picture = Picture(np.atleast_3d(np.asarray(image)), "bands")
     archives = [encode(picture, level)[0] for level in LEVELS]
     assert all(
-        picture.psnr(decode(archive).samples) >= level
-        for archive, level in zip(archives, LEVELS, strict=True)
+        picture.psnr(decode(archive).pixels) >= level for archive, level in zip(archives, LEVELS, strict=True)
     )
     return [len(archive) for archive in archives]
 

@@ -18,13 +18,23 @@ class PcaError(Exception):
         column: str | None = None,
     ) -> None:
         super().__init__(message)
-        self.message, self.hint = message, hint
-        self.file, self.line, self.column = file, line, column
+        self.message = message
+        self.hint = hint
+        self.file = file
+        self.line = line
+        self.column = column
 
     def __str__(self) -> str:
-        parts = (self.file, self.line and f"line {self.line}", self.column and f"column '{self.column}'")
-        place = ", ".join(part for part in parts if part)
-        return f"{place}: {self.message}" if place else self.message
+        place = []
+        if self.file:
+            place.append(self.file)
+        if self.line:
+            place.append(f"line {self.line}")
+        if self.column:
+            place.append(f"column '{self.column}'")
+        if not place:
+            return self.message
+        return f"{', '.join(place)}: {self.message}"
 
 
 class UsageError(PcaError):
@@ -66,19 +76,23 @@ def decoding(what: str, hint: str = "") -> Iterator[None]:
 def as_pca_error(error: PcaError | OSError | MemoryError) -> PcaError:
     """Any failure that a user can cause, in our own form."""
     if isinstance(error, MemoryError):
-        return PcaError(
-            "out of memory", "free some or, for a table, analyse fewer columns with --top or --columns"
-        )
+        hint = "free some or, for a table, analyse fewer columns with --top or --columns"
+        return PcaError("out of memory", hint)
     if isinstance(error, OSError):
-        return PcaError(error.strerror or str(error), file=error.filename and str(error.filename))
+        file = str(error.filename) if error.filename else None
+        return PcaError(error.strerror or str(error), file=file)
     return error
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
     """Names for a message, cut short when there are many."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    text = ", ".join(names[:most])
+    if len(names) > most:
+        text += f" and {len(names) - most:,} more"
+    return text
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """As in '1 row' and '1,200 rows'."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"

@@ -30,26 +30,28 @@ def accepted(work):
 
 
 def table(content):
-    from pcacli.formats.csv.reader import Hints, open_text
+    from pcacli.formats import csv
+    from pcacli.formats.format import Expectation
     from pcacli.options import ReadOptions
+    from pcacli.run.fit import Needs
     from pcacli.run.job import Job
-    from pcacli.run.opening import oriented
-    from pcacli.run.prepare import Needs, analyse_opened
+    from pcacli.run.opening import orient
+    from pcacli.run.pipeline import analyse_source
     from pcacli.system.inputs import Input
 
-    def opened(recipe):
-        return oriented(open_text(Input("fuzz", content), ReadOptions(), Hints()), ReadOptions(), recipe)
+    def fit():
+        source = csv.read(Input("fuzz", content), ReadOptions(), Expectation())
+        analyse_source(orient(source, ReadOptions(), None), Job(), Needs(), None)
 
-    return accepted(lambda: analyse_opened(opened, Job(), Needs()))
+    return accepted(fit)
 
 
 def model(content):
-    from pcacli.model.file import parse_model
+    from pcacli.model.load import parse_model
 
     def use():
-        fit = parse_model(content)
-        fit.preparation(fit.recipe.inputs)
-        fit.model.project(fit.means[None])
+        solution = parse_model(content).kept
+        solution.project(solution.scaling.means[None])
 
     return accepted(use)
 

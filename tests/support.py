@@ -117,6 +117,18 @@ def svd(values, scale="std", ddof=1, centre=True):
     return Oracle(singular**2 / (len(values) - ddof), components, scaled @ components.T)
 
 
+def shards(folder="shards", rows=500):
+    """A table cut unevenly, with the columns in another order in each shard."""
+    frame = pd.DataFrame(low_rank(rows, 6, 3) + 1e5, columns=list("abcdef")).assign(id=range(rows))
+    Path(folder).mkdir()
+    for number, (start, stop) in enumerate([(0, 200), (200, 201), (201, 201), (201, rows)]):
+        frame[start:stop].sample(frac=1, axis=1, random_state=number).to_csv(
+            f"{folder}/{number}.csv", index=False
+        )
+    Path(folder, "4.csv").touch()
+    return svd(frame[list("abcdef")])
+
+
 def close(actual, expected, within=1e-6):
     assert np.shape(actual) == np.shape(expected)
     np.testing.assert_allclose(np.asarray(actual, float), np.asarray(expected, float), rtol=0, atol=within)

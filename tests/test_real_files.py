@@ -10,13 +10,16 @@ import pandas as pd
 import pytest
 import tifffile
 from PIL import Image, ImageOps
-from support import SHARED, close, explain, needs_shared, psnr, run, svd
+from support import SHARED, close, explain, psnr, run, svd
 
 import pcacli
 
-pytestmark = needs_shared
 TABLES, IMAGES = SHARED / "tables", SHARED / "images"
+
+
 EXPECTED = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() else []
+
+
 PICTURES = sorted(path for folder in ("pngsuite", "exif", "other") for path in (IMAGES / folder).glob("*"))
 
 

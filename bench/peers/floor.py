@@ -7,10 +7,10 @@ def parse_only(path: str) -> None:
     from pcacli.data.dataset import Dataset
     from pcacli.data.roles import choose_roles
     from pcacli.run.job import Item, Job
-    from pcacli.run.opening import open_items
+    from pcacli.run.opening import open_inputs
 
-    opened = open_items([Item(path, path)], Job())
-    list(Dataset(opened.source, choose_roles(opened.source, opened.reading)).map(lambda block: None, ""))
+    source = open_inputs([Item(path, path)], Job())
+    list(Dataset.of(source, choose_roles(source)).map(lambda block: None, ""))
 
 
 if __name__ == "__main__":

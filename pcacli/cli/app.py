@@ -7,18 +7,20 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from pcacli import __version__
 from pcacli.cli.check import check
 from pcacli.cli.compress_image import compress_image
 from pcacli.cli.explain import explain
-from pcacli.cli.flags import grouped
+from pcacli.cli.flags import with_flags
 from pcacli.cli.messages import show_error
 from pcacli.cli.reconstruct import reconstruct
 from pcacli.cli.reduce import reduce
 from pcacli.errors import PcaError, UsageError, as_pca_error
+from pcacli.version import VERSION
 
 
 class Commands(TyperGroup):
+    """Turns each error into a message and an exit code."""
+
     def invoke(self, ctx: Any) -> Any:
         # Here, because further out Typer would turn a closed pipe into exit 1.
         try:
@@ -41,7 +43,7 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"pcacli {__version__}")
+        print(f"pcacli {VERSION}")
         raise typer.Exit
 
 
@@ -57,8 +59,8 @@ def _main(
 _FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "save_model")
 _NOT_FOR_SCORES = ("label", "columns", "transpose", "bands", "grey")
 
-app.command("reduce")(grouped(reduce))
-app.command("explain")(grouped(explain, without=("to", "decimals")))
-app.command("check")(grouped(check))
-app.command("reconstruct")(grouped(reconstruct, without=_FIT_ONLY + _NOT_FOR_SCORES))
-app.command("compress-image")(grouped(compress_image, without=("decimals", "combine")))
+app.command("reduce")(with_flags(reduce))
+app.command("explain")(with_flags(explain, without=("to", "decimals")))
+app.command("check")(with_flags(check))
+app.command("reconstruct")(with_flags(reconstruct, without=_FIT_ONLY + _NOT_FOR_SCORES))
+app.command("compress-image")(with_flags(compress_image, without=("decimals", "combine")))

@@ -6,16 +6,17 @@ from pcacli.options import CheckOptions, FitOptions, ModelOptions, ReadOptions, 
 
 def check(
     inputs: Inputs,
-    checking: CheckOptions,
-    fitting: FitOptions,
-    models: ModelOptions,
-    writing: WriteOptions,
-    reading: ReadOptions,
-    running: RunOptions,
+    check_options: CheckOptions,
+    fit_options: FitOptions,
+    model_options: ModelOptions,
+    write_options: WriteOptions,
+    read_options: ReadOptions,
+    run_options: RunOptions,
 ) -> None:
     """Flag unusual rows by T² and SPE, and exit 3 if there are too many."""
     from pcacli.cli.running import run
     from pcacli.run.commands.check import check_command
     from pcacli.run.job import Job
 
-    run(check_command(checking), inputs, Job(reading, fitting, models, writing, running))
+    job = Job(read_options, fit_options, model_options, write_options, run_options)
+    run(check_command(check_options), inputs, job)

@@ -11,36 +11,36 @@ import typer
 
 from pcacli.options import ExplainOptions, FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 
-Inputs = Annotated[
+OptionalInputs = Annotated[
     list[str] | None, typer.Argument(metavar="INPUT...", help="Files or folders; none with --model.")
 ]
 
 
 def explain(
-    explaining: ExplainOptions,
-    fitting: FitOptions,
-    models: ModelOptions,
-    writing: WriteOptions,
-    reading: ReadOptions,
-    running: RunOptions,
-    inputs: Inputs = None,
+    explain_options: ExplainOptions,
+    fit_options: FitOptions,
+    model_options: ModelOptions,
+    write_options: WriteOptions,
+    read_options: ReadOptions,
+    run_options: RunOptions,
+    inputs: OptionalInputs = None,
 ) -> None:
     """Say how many components to keep, and what they mean."""
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
-    from pcacli.run.commands.explain import Request, explain_command, text_format
+    from pcacli.run.commands.explain import Audience, explain_command, text_format
     from pcacli.run.job import Job
     from pcacli.run.paths import are_several
 
-    explaining = replace(explaining, format=text_format(explaining.format, writing.output))
-    paths, terminal = inputs or [], Terminal()
-    if os.isatty(1) and not writing.output:
+    paths = inputs or []
+    options = replace(explain_options, format=text_format(explain_options.format, write_options.output))
+    terminal = Terminal()
+    if os.isatty(1) and not write_options.output:
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))
-    several = not running.combine and are_several(paths)
-    command = explain_command(Request(explaining, terminal, shlex.join(["pcacli", *sys.argv[1:]]), several))
-    run(
-        command,
-        paths,
-        Job(reading, fitting, models, writing, running),
-        has_header_line=explaining.format in ("csv", "tsv"),
+    audience = Audience(
+        terminal,
+        command_line=shlex.join(["pcacli", *sys.argv[1:]]),
+        is_one_of_several=not run_options.combine and are_several(paths),
     )
+    job = Job(read_options, fit_options, model_options, write_options, run_options)
+    run(explain_command(options, audience), paths, job)

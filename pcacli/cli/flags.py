@@ -1,53 +1,67 @@
-"""Typer has no option groups, so a command's settings classes are flattened into its parameters."""
+"""Typer has no option groups, so a command's classes of options are flattened into its parameters."""
 
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import Field, fields, is_dataclass
-from typing import Annotated, Any
+from dataclasses import Field, fields
+from typing import Annotated, Any, Literal
 
 import typer
 
-from pcacli.options import flag
+from pcacli.options import Options, flag
+from pcacli.steps import TRANSFORMS
 
 Inputs = Annotated[
     list[str], typer.Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
 ]
+_BY_KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
-def grouped(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
-    """The command with one parameter for each field of its dataclass parameters, bar those left out."""
-    declared = inspect.signature(command).parameters.values()
-    groups = {
-        parameter.name: (group, [field for field in fields(group) if field.name not in without])
-        for parameter in declared
-        if is_dataclass(group := parameter.annotation) and isinstance(group, type)
-    }
+def with_flags(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
+    """The command with one parameter for each field of its groups of options, bar those left out."""
+    groups: dict[str, Any] = {}
+    parameters = []
+    for parameter in inspect.signature(command).parameters.values():
+        if Options in getattr(parameter.annotation, "__bases__", ()):
+            groups[parameter.name] = parameter.annotation
+        else:
+            parameters.append(parameter.replace(kind=_BY_KEYWORD))
+    for group in groups.values():
+        parameters += [_flag(field, group.title) for field in fields(group) if field.name not in without]
 
-    def flat(**values: Any) -> None:
-        for name, (group, options) in groups.items():
-            given = {field.name: values.pop(field.name) for field in options}
+    def flat_command(**values: Any) -> None:
+        for name, group in groups.items():
+            given = {field.name: values.pop(field.name, None) for field in fields(group)}
             values[name] = group(**{key: value for key, value in given.items() if value is not None})
         command(**values)
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in declared if p.name not in groups]
-    parameters += [_parameter(field, group.title) for group, options in groups.values() for field in options]
-    flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    flat.__doc__ = command.__doc__
-    return flat
+    flat_command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    flat_command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    flat_command.__doc__ = command.__doc__
+    return flat_command
 
 
-def _parameter(field: Field[Any], panel: str) -> inspect.Parameter:
-    about, repeats = field.metadata, field.default == ()
-    flags = (
-        about["flags"] if any("/" in name for name in about["flags"]) else (*about["flags"], flag(field.name))
-    )
-    kind = list[str] | None if repeats else about["typed"] | None if about["typed"] else field.type
-    default = None if repeats or about["typed"] else field.default
-    shown = str(field.default) if about["typed"] and field.default else False
+def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
+    about = field.metadata
+    kind: Any = field.type
+    default = field.default
+    shown_default: str | bool = False
+    text = about["help"]
+    if default == ():  # it may be repeated
+        kind = list[str] | None
+        default = None
+    elif about["as_text"]:
+        kind = str | None
+        shown_default = str(default) if default else False
+        default = None
+    elif field.name == "transform":
+        kind = Literal[tuple(TRANSFORMS)] | None
+        text += " " + "; ".join(f"{name}: {what}" for name, what in TRANSFORMS.items()) + "."
+
+    names = about["flags"]
+    is_switch = any("/" in name for name in names)  # as in --header/--no-header
+    if not is_switch:
+        names += (flag(field.name),)
     option = typer.Option(
-        *flags, help=about["help"], metavar=about["value"], rich_help_panel=panel, show_default=shown
+        *names, help=text, metavar=about["metavar"], rich_help_panel=panel, show_default=shown_default
     )
-    return inspect.Parameter(
-        field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
-    )
+    return inspect.Parameter(field.name, _BY_KEYWORD, default=default, annotation=Annotated[kind, option])

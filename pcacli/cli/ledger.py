@@ -13,13 +13,14 @@ _MOST_NOTES = 8
 class Ledger:
     done: int = 0
     failed: int = 0
-    gated: int = 0
+    did_not_pass: int = 0
     notes: Counter[Note] = field(default_factory=Counter)
     sizes: list[tuple[int, int]] = field(default_factory=list)
 
     def add(self, summary: Summary) -> None:
         self.done += 1
-        self.gated += summary.gate_failed
+        if summary.gate_failed:
+            self.did_not_pass += 1
         self.notes.update(note for note in summary.notes if not note.warning)
         if summary.sizes:
             self.sizes.append(summary.sizes)
@@ -32,11 +33,12 @@ class Ledger:
         parts = [f"done: {counted(self.done, 'file')}"]
         if self.failed:
             parts.append(f"{self.failed:,} failed")
-        if self.gated:
-            parts.append(f"{self.gated:,} did not pass")
+        if self.did_not_pass:
+            parts.append(f"{self.did_not_pass:,} did not pass")
         if not self.sizes:
             return ", ".join(parts)
-        bytes_in, bytes_out = map(sum, zip(*self.sizes, strict=True))
+        bytes_in = sum(before for before, _ in self.sizes)
+        bytes_out = sum(after for _, after in self.sizes)
         grown = sum(after > before for before, after in self.sizes)
         totals = f"{bytes_in:,} bytes in, {bytes_out:,} bytes out; {grown:,} of {self.done:,} grew"
         return f"{', '.join(parts)}; {totals}"

@@ -1,6 +1,7 @@
 """What goes to standard error: summaries, notes, errors and the progress bar."""
 
 import io
+import math
 import os
 import sys
 import time
@@ -25,12 +26,20 @@ def show(lines: Iterable[str]) -> None:
 
 
 def show_notes(notes: Iterable[Note], quiet: bool, file: str = "") -> None:
-    kinds, place = ("note", "warning"), f"{file}: " * bool(file)
-    show(f"{kinds[note.warning]}: {place}{note.text}" for note in notes if note.warning or not quiet)
+    place = f"{file}: " if file else ""
+    lines = []
+    for note in notes:
+        if note.warning:
+            lines.append(f"warning: {place}{note.text}")
+        elif not quiet:
+            lines.append(f"note: {place}{note.text}")
+    show(lines)
 
 
 def show_error(error: PcaError, one_line: bool = False) -> None:
-    lines = [f"error: {error}", *[f"hint: {error.hint}"] * bool(error.hint)]
+    lines = [f"error: {error}"]
+    if error.hint:
+        lines.append(f"hint: {error.hint}")
     show(["; ".join(lines)] if one_line else lines)
 
 
@@ -38,11 +47,12 @@ class ProgressBar:
     """Shown on a terminal only, once the work has taken a while."""
 
     def __init__(self, quiet: bool) -> None:
-        self._from = time.monotonic() + _PATIENCE if os.isatty(2) and not quiet else float("inf")
+        is_wanted = os.isatty(2) and not quiet
+        self._shown_from = time.monotonic() + _PATIENCE if is_wanted else math.inf
         self._bar: Any = None
 
     def __call__(self, stage: str, share: float) -> None:
-        if time.monotonic() < self._from:
+        if time.monotonic() < self._shown_from:
             return
         if self._bar is None:
             from rich.console import Console
@@ -54,12 +64,13 @@ class ProgressBar:
             self._bar.add_task(stage, total=None)
             self._bar.start()
         if stage == "writing" and os.isatty(1):
-            self.hide()  # the rows may be going to the same screen
+            self.close()  # the rows may be going to the same screen
         else:
             self._bar.update(0, description=stage, completed=share, total=1 if share else None)
 
-    def hide(self) -> None:
+    def close(self) -> None:
         """Clear the bar; it comes back if the work goes on."""
         if self._bar is not None:
             self._bar.stop()
-            self._bar, self._from = None, time.monotonic() + _PATIENCE
+            self._bar = None
+            self._shown_from = time.monotonic() + _PATIENCE

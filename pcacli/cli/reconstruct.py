@@ -6,17 +6,17 @@ from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, Wr
 
 def reconstruct(
     inputs: Inputs,
-    models: ModelOptions,
-    fitting: FitOptions,
-    writing: WriteOptions,
-    reading: ReadOptions,
-    running: RunOptions,
+    model_options: ModelOptions,
+    fit_options: FitOptions,
+    write_options: WriteOptions,
+    read_options: ReadOptions,
+    run_options: RunOptions,
 ) -> None:
     """Turn scores back into the original columns, or a .pcai archive into a picture."""
     from pcacli.cli.running import run
     from pcacli.run.commands.reconstruct import reconstruct_command
     from pcacli.run.job import Job
-    from pcacli.run.start import with_saved_fit
+    from pcacli.run.start import with_saved_model
 
-    job = with_saved_fit(Job(reading, fitting, models, writing, running))
+    job = with_saved_model(Job(read_options, fit_options, model_options, write_options, run_options))
     run(reconstruct_command(job), inputs, job)

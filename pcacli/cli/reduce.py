@@ -14,11 +14,11 @@ Reconstruct = Annotated[
 
 def reduce(
     inputs: Inputs,
-    fitting: FitOptions,
-    models: ModelOptions,
-    writing: WriteOptions,
-    reading: ReadOptions,
-    running: RunOptions,
+    fit_options: FitOptions,
+    model_options: ModelOptions,
+    write_options: WriteOptions,
+    read_options: ReadOptions,
+    run_options: RunOptions,
     reconstruct: Reconstruct = False,
 ) -> None:
     """Write each row's labels and its scores on the principal components."""
@@ -26,5 +26,5 @@ def reduce(
     from pcacli.run.commands.reduce import reduce_command
     from pcacli.run.job import Job
 
-    job = Job(reading, fitting, models, writing, running)
+    job = Job(read_options, fit_options, model_options, write_options, run_options)
     run(reduce_command(job, reconstruct), inputs, job)

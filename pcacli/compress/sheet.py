@@ -6,37 +6,43 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from pcacli.data.pixels.picture import Picture, rounded, stretched
-from pcacli.formats.picture.decode import as_rgb
+from pcacli.data.pixels.picture import Picture, round_to, stretch
 
-_LEAST_SIDE, _MOST_SIDE = 256, 1024
+_LEAST_SIDE = 256
+_MOST_SIDE = 1024
 
 
-def sheet(panels: Sequence[tuple[Picture, str]]) -> Picture:
+def draw_sheet(panels: Sequence[tuple[Picture, str]]) -> Picture:
     """For the eye: 8-bit colour, on the first picture's scale of brightness."""
-    original = panels[0][0]
-    height, width, _ = original.shape
-    longest = max(height, width)
+    original, _ = panels[0]
+    longest = max(original.shape[:2])
     zoom = min(math.ceil(_LEAST_SIDE / longest), _MOST_SIDE / longest)
-    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    em = max(size[0] // 28, 15)
-    cell = max(size[0], 16 * em) + em, size[1] + 4 * em
+    height, width = (max(round(side * zoom), 1) for side in original.shape[:2])
+    resample = Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.LANCZOS
+
+    em = max(width // 28, 15)
+    cell_width = max(width, 16 * em) + em
+    cell_height = height + 4 * em
     across = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels)))
-    page = Image.new("RGB", (across * cell[0] + em, math.ceil(len(panels) / across) * cell[1] + em), "white")
-    pen, font = ImageDraw.Draw(page), ImageFont.load_default(em)
-    for index, (picture, caption) in enumerate(panels):
-        left, top = em + index % across * cell[0], em + index // across * cell[1]
-        resample = Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.LANCZOS
-        page.paste(_shown(picture, original).resize(size, resample), (left, top))
-        pen.multiline_text((left, top + size[1] + em // 3), caption, "black", font)
+    down = math.ceil(len(panels) / across)
+    page = Image.new("RGB", (across * cell_width + em, down * cell_height + em), "white")
+    pen = ImageDraw.Draw(page)
+    font = ImageFont.load_default(em)
+    for number, (picture, caption) in enumerate(panels):
+        row, column = divmod(number, across)
+        left = em + column * cell_width
+        top = em + row * cell_height
+        page.paste(_for_the_eye(picture, original).resize((width, height), resample), (left, top))
+        pen.multiline_text((left, top + height + em // 3), caption, "black", font)
     return Picture(np.asarray(page), "rgb")
 
 
-def _shown(picture: Picture, original: Picture) -> Image.Image:
-    samples = as_rgb(picture)
-    samples = samples[..., :3] if samples.shape[2] >= 3 else samples[..., [0, 0, 0]]
-    if samples.dtype != np.uint8:
-        samples = stretched(samples, original.extent)
+def _for_the_eye(picture: Picture, original: Picture) -> Image.Image:
+    pixels = picture.as_rgb()
+    pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., [0, 0, 0]]
+    if pixels.dtype != np.uint8:
+        pixels = stretch(pixels, original.extent)
     if picture.alpha is not None and picture.alpha.dtype.kind == "u":
-        samples = 255 - (255.0 - samples) * (picture.alpha[..., None] / np.iinfo(picture.alpha.dtype).max)
-    return Image.fromarray(rounded(samples.astype(np.float32), np.dtype(np.uint8)))
+        opacity = picture.alpha[..., None] / np.iinfo(picture.alpha.dtype).max
+        pixels = 255 - (255.0 - pixels) * opacity  # on white paper
+    return Image.fromarray(round_to(pixels.astype(np.float32), np.dtype(np.uint8)))

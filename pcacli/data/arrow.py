@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
+    """What is not Unicode, as in some files' names, becomes a question mark."""
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
@@ -26,9 +27,11 @@ def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> 
 
 def to_numpy(array: pa.Array, dtype: Any) -> NDArray[Any]:
     """The array's values, read-only; what stands under a null is undefined."""
-    if array.type != (wanted := pa.from_numpy_dtype(dtype)):
+    wanted = pa.from_numpy_dtype(dtype)
+    if array.type != wanted:
         array = array.cast(wanted)
-    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
+    _, data = array.buffers()
+    return np.frombuffer(data or b"", dtype, array.offset + len(array))[array.offset :]
 
 
 def content(texts: pa.Array) -> memoryview:
@@ -38,7 +41,7 @@ def content(texts: pa.Array) -> memoryview:
     return memoryview(data or b"")[bounds[texts.offset] : bounds[texts.offset + len(texts)]]
 
 
-EMPTY = strings([""])[0]
+EMPTY, NEWLINE = strings(["", "\n"])
 
 
 def as_text(array: pa.Array) -> pa.Array:
@@ -57,6 +60,15 @@ def as_text(array: pa.Array) -> pa.Array:
 def pandas_text(column: Any) -> pa.Array:
     """A Series or an Index as pandas prints it."""
     return pa.array(column.astype("string").to_numpy(object, na_value=""), pa.string())
+
+
+def take(array: pa.Array, rows: NDArray[np.intp]) -> pa.Array:
+    """The array's values in these rows, as text where Arrow cannot take from its type."""
+    indices = from_numpy(rows)
+    try:
+        return array.take(indices)
+    except pa.ArrowNotImplementedError:
+        return as_text(array).take(indices)
 
 
 def as_type(array: pa.Array, kind: pa.DataType) -> pa.Array:

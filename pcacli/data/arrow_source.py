@@ -1,4 +1,4 @@
-"""Arrow's batches as a source of blocks, whether they come from a file or from a table in memory."""
+"""Arrow's batches as a source, whether they come from a file or from a table in memory."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from pcacli.data.array_source import TypedRows, text_counts
+from pcacli.data.block import Block
 from pcacli.data.cells.kinds import Kind
 from pcacli.data.cells.notation import Notation
-from pcacli.data.cells.profile import Profile
+from pcacli.data.cells.profile import Profile, kind_counts
 from pcacli.data.names import ROW, repeated_among, unique
-from pcacli.data.source import Block, Piece, Selection, Source
-from pcacli.errors import Note, decoding, naming_file
+from pcacli.data.source import PendingBlock, Rereading, Selection, Source
+from pcacli.data.typed_rows import TypedRows
+from pcacli.errors import Note, naming_file
 from pcacli.options import ReadOptions
-from pcacli.pca.rows import BLOCK_CELLS
+from pcacli.pca.arrays import BLOCK_CELLS
 
 _LEAST_ROWS = 1024  # each batch costs something for each column
 _STORED_AS_TEXT = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
@@ -26,18 +28,20 @@ _MAY_READ_AS_NUMBERS = (*_STORED_AS_TEXT, "decimal", "duration", "null")
 
 @dataclass(eq=False, kw_only=True)
 class ArrowSource(Source):
+    """A format that Arrow reads need only give its batches, and take its fields from `describe`."""
+
     schema: pa.Schema
     rows: int
 
     @abstractmethod
     def batches(self) -> Iterable[pa.RecordBatch]: ...
 
-    def pieces(self, selection: Selection) -> Iterator[Piece]:
+    def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         with naming_file(self.name):
             notation = self.notation(selection.numbers)
             # Labels keep their own types: a float64 would round a long id.
             types = self.schema.types
-            numeric = [at for at in sorted(selection.numbers.tolist()) if is_number(types[at])]
+            numeric = [at for at in sorted(selection.numbers.tolist()) if _is_number(types[at])]
             start = 0
             for batch in filter(len, self.batches()):
                 yield partial(self._block, batch, start, numeric, selection, notation)
@@ -56,63 +60,57 @@ class ArrowSource(Source):
 
 
 @dataclass(eq=False, kw_only=True)
-class TableSource(ArrowSource):
+class _TableSource(ArrowSource):
     table: pa.Table
 
     def batches(self) -> Iterable[pa.RecordBatch]:
         return self.table.to_batches(batch_rows(self.schema))
 
 
-def as_arrow(data: Any) -> pa.Table | None:
-    """Anything with named columns that Arrow can take: its own tables, or polars'."""
-    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a lazy frame
-        data = data.collect()
-    is_one_column = isinstance(data, pa.ChunkedArray) or len(getattr(data, "shape", ())) == 1
-    if is_one_column or not hasattr(data, "__arrow_c_stream__"):
-        return None
-    with decoding("the table", "cast any unusual column to a plain type of number or text"):
-        return pa.table(data)
-
-
-def table_source(table: pa.Table, reading: ReadOptions) -> Source:
+def table_source(table: pa.Table, options: ReadOptions) -> Source:
+    """Of a table in memory."""
     texts = table.select(text_columns(table.schema)).to_batches(1 << 16)
-    fields = described(table.schema, texts, reading)
-    return TableSource(name="table", form="in memory", in_memory=True, table=table, rows=len(table), **fields)
+    return _TableSource(
+        name="table",
+        form="in memory",
+        rereading=Rereading.IN_MEMORY,
+        table=table,
+        rows=len(table),
+        **describe(table.schema, texts, options),
+    )
 
 
-def described(
-    schema: pa.Schema, texts: Iterable[pa.RecordBatch], reading: ReadOptions, labels: Collection[str] = ()
+def describe(
+    schema: pa.Schema, texts: Iterable[pa.RecordBatch], options: ReadOptions, labels: Collection[str] = ()
 ) -> dict[str, Any]:
     """The fields of a source with this schema. `texts` hold its `text_columns`, and `labels` are known."""
     notes: list[Note] = []
     given = [ROW if name == "__index_level_0__" else name.strip() for name in schema.names]
     names = unique(given, notes)
     index, categories = _marked_by_pandas(schema)
-    marked = {*labels, *index, *categories}
-    naming = (at for at, field in enumerate(schema) if field.name in index and not _is_row_count(field))
+    known_labels = {*labels, *index, *categories}
+    marked = []
+    naming_rows = []
+    for name, field in zip(names, schema, strict=True):
+        if field.name in known_labels or pa.types.is_dictionary(field.type):
+            marked.append(name)
+        if field.name in index and not _is_row_count(field):
+            naming_rows.append(name)
     return {
-        "schema": schema,
+        "options": options,
+        "notes": notes,
         "names": names,
         "repeated": repeated_among(given, names),
-        "row_names": tuple(
-            name
-            for name, field in zip(names, schema, strict=True)
-            if field.name in marked or pa.types.is_dictionary(field.type)
-        ),
-        "index_name": next((names[at] for at in naming), None),
-        "profile": _profile(schema, texts, reading.na),
-        "notes": notes,
-        "reading": reading,
+        "marked_labels": tuple(marked),
+        "index_name": naming_rows[0] if naming_rows else None,
+        "profile": _profile(schema, texts, options.na),
+        "schema": schema,
     }
-
-
-def is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
 
 
 def text_columns(schema: pa.Schema) -> list[int]:
     """Those whose role depends on what they hold."""
-    others = ((at, kind) for at, kind in enumerate(schema.types) if not is_number(kind))
+    others = ((at, kind) for at, kind in enumerate(schema.types) if not _is_number(kind))
     return [at for at, kind in others if str(kind).startswith(_MAY_READ_AS_NUMBERS)]
 
 
@@ -120,12 +118,17 @@ def batch_rows(schema: pa.Schema) -> int:
     return max(2 * BLOCK_CELLS // max(len(schema), 1), _LEAST_ROWS)
 
 
+def _is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
 def _marked_by_pandas(schema: pa.Schema) -> tuple[list[str], list[str]]:
     """The columns of the index, and the categories."""
     metadata = schema.pandas_metadata or {}
+    index = [name for name in metadata.get("index_columns", []) if isinstance(name, str)]
     columns = metadata.get("columns", [])
     categories = [column.get("field_name") for column in columns if column["pandas_type"] == "categorical"]
-    return [name for name in metadata.get("index_columns", []) if isinstance(name, str)], categories
+    return index, categories
 
 
 def _is_row_count(field: pa.Field) -> bool:
@@ -136,15 +139,17 @@ def _is_row_count(field: pa.Field) -> bool:
 def _profile(schema: pa.Schema, texts: Iterable[pa.RecordBatch], na: Sequence[str]) -> Profile:
     """Text is read until it has shown words and no number. Dates, lists and the like count as words."""
     profile = Profile.of_numbers(len(schema))
-    others = [at for at, kind in enumerate(schema.types) if not is_number(kind)]
+    others = [at for at, kind in enumerate(schema.types) if not _is_number(kind)]
     columns = text_columns(schema)
     profile.counts[:, others] = 0
     profile.counts[Kind.WORD, sorted(set(others) - set(columns))] = 1
-    undecided = dict(enumerate(columns))
-    for batch in texts if undecided else ():
+    undecided = dict(enumerate(columns))  # by their positions in a batch of `texts`
+    if not undecided:
+        return profile
+    for batch in texts:
         for at, column in list(undecided.items()):
             counts = profile.counts[:, column]
-            counts += text_counts(batch[at], na)
+            counts += kind_counts(batch[at], na)
             if counts[Kind.WORD] and not counts[Kind.NEARLY :].any():
                 del undecided[at]
         if not undecided:
@@ -152,9 +157,8 @@ def _profile(schema: pa.Schema, texts: Iterable[pa.RecordBatch], na: Sequence[st
     return profile
 
 
-def _as_matrix(batch: pa.RecordBatch) -> np.ndarray:
+def _as_matrix(batch: pa.RecordBatch) -> NDArray[Any]:
     if pa.float16() in batch.schema.types:  # a tensor cannot mix it with other types
-        batch = pa.RecordBatch.from_arrays(
-            [column.cast(pa.float64(), safe=False) for column in batch.columns], batch.schema.names
-        )
+        columns = [column.cast(pa.float64(), safe=False) for column in batch.columns]
+        batch = pa.RecordBatch.from_arrays(columns, batch.schema.names)
     return np.asarray(batch.to_tensor(null_to_nan=True, row_major=False))

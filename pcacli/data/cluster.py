@@ -2,52 +2,59 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, partial
 from itertools import chain, islice
 
-from pcacli.data.dataset import Dataset, Result
-from pcacli.data.source import Block, Source
-from pcacli.pca.rows import Floats, Pool
+from pcacli.data.block import Block
+from pcacli.data.dataset import Dataset
+from pcacli.data.source import Source
+from pcacli.pca.arrays import Floats
+from pcacli.pca.rows import Merge, Part
 from pcacli.system.threads import Workers
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ClusterDataset(Dataset):
     """Each pass reads the files again, so a worker holds nothing that would be lost with it."""
 
     cluster: Workers
+    find_parts: Callable[[], Sequence[Source]]  # it may scan a large file, so it is done once, if at all
+
+    @classmethod
+    def like(cls, local: Dataset, cluster: Workers) -> "ClusterDataset":
+        find_parts = cache(partial(local.source.parts, local.roles.selection))
+        return cls(**vars(local), cluster=cluster, find_parts=find_parts)
 
     @property
     def at_hand(self) -> bool:
         return False
 
-    def map(self, work: Callable[[Block], Result], stage: str) -> Iterator[Result]:
-        return self._on_parts(lambda part: list(part.map(work, stage)), stage)
+    def map(self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
+        return self._on_workers(lambda rows: list(rows.map(work, stage)), stage)
 
-    def gather(self, work: Callable[[Block], Result], pool: Pool[Result], stage: str) -> Result:
-        return pool(self._on_parts(lambda part: _pooled_if_any(pool, part.map(work, stage)), stage))
+    def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
+        return merge(self._on_workers(lambda rows: _merge_any(merge, rows.map(work, stage)), stage))
 
-    def fold(self, summarise: Callable[[Floats], Result], pool: Pool[Result], height: int = 0) -> Result:
-        def summaries(part: Dataset) -> list[Result]:
-            return part.fold(lambda values: [summarise(values)], partial(_pooled_lists, pool), height)
+    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+        def fold_locally(rows: Dataset) -> list[Part]:
+            return rows.fold(lambda values: [summarise(values)], partial(_merge_lists, merge), height)
 
-        return pool(self._on_parts(summaries, "fitting"))
+        return merge(self._on_workers(fold_locally, "fitting"))
 
-    @cached_property
-    def _parts(self) -> Sequence[Source]:
-        return self.source.parts(self.roles.selection)
-
-    def _on_parts(self, work: Callable[[Dataset], list[Result]], stage: str) -> Iterator[Result]:
-        parts = (Dataset(part, self.roles, self.transform) for part in self._parts)
-        for done, results in enumerate(self.cluster.map(work, parts), 1):
-            self.progress(stage, done / len(self._parts))
+    def _on_workers(self, work: Callable[[Dataset], list[Part]], stage: str) -> Iterator[Part]:
+        sources = self.find_parts()
+        for done, results in enumerate(self.cluster.map(work, map(self.over, sources)), 1):
+            self.progress(stage, done / len(sources))
             yield from results
 
 
-def _pooled_if_any(pool: Pool[Result], results: Iterator[Result]) -> list[Result]:
-    first = list(islice(results, 1))
-    return first and [pool(chain(first, results))]
+def _merge_any(merge: Merge[Part], parts: Iterator[Part]) -> list[Part]:
+    """One merged part, or none from a worker that had no rows."""
+    first = list(islice(parts, 1))
+    if not first:
+        return []
+    return [merge(chain(first, parts))]
 
 
-def _pooled_lists(pool: Pool[Result], lists: Iterable[list[Result]]) -> list[Result]:
-    return _pooled_if_any(pool, chain.from_iterable(lists))
+def _merge_lists(merge: Merge[Part], lists: Iterable[list[Part]]) -> list[Part]:
+    return _merge_any(merge, chain.from_iterable(lists))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pcacli.errors import Note, PcaError, listing
 
-ROW = "row"
+ROW = "row"  # the name of a column of row names that has none
 _LABEL_NAMES = frozenset(["index", "idx", "rownames", "class", "label", "target", "unnamed: 0"])
 _LAST_WORD_IS_ID = re.compile(r"(?:^|[\W\d_])[iI][dD]$|[a-z]I[dD]$")
 _LABEL_ENDINGS = frozenset([*(name[-2:] for name in _LABEL_NAMES), "id"])
@@ -20,11 +20,12 @@ def label_names(names: Sequence[str]) -> list[str]:
 
 
 def numbered(count: int) -> tuple[str, ...]:
+    """The names of columns that have none: x1, x2, ..."""
     return tuple([f"x{number}" for number in range(1, count + 1)])
 
 
 def is_numbered(name: str) -> bool:
-    return name[:1] == "x" and name[1:].isdigit()
+    return name.startswith("x") and name[1:].isdigit()
 
 
 def unique(names: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
@@ -36,7 +37,8 @@ def unique(names: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
     renamed: list[str] = []
     repeats: dict[str, int] = {}
     for position, given in enumerate(names, 1):
-        name = stem = given or f"x{position}"
+        stem = given or f"x{position}"
+        name = stem
         if stem in repeats or (not given and stem in taken):
             while name in taken:
                 repeats[stem] = repeats.get(stem, 0) + 1
@@ -58,49 +60,66 @@ def repeated_among(given: Sequence[str], names: Sequence[str]) -> frozenset[str]
     return frozenset(name for own, name in zip(given, names, strict=True) if own and uses[own] > 1)
 
 
-def beside_labels(labels: Sequence[str], results: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
-    """The names of an output's columns. On a clash, the label gives way."""
-    return (*unique([*results, *labels], notes)[len(results) :], *results)
+def output_names(labels: Sequence[str], results: Sequence[str], notes: list[Note]) -> tuple[str, ...]:
+    """The labels, then the results. On a clash, the label gives way."""
+    results_first = unique([*results, *labels], notes)
+    return (*results_first[len(results) :], *results)
 
 
 def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     """Where each wanted name is. Failing an exact match, letter case and accents' encoding do not count."""
     exact = dict(zip(names, range(len(names)), strict=True))
     found = [exact.get(name) for name in wanted]
-    if None in found:
-        spare = sorted(set(range(len(names))).difference(found))
-        folded = {index: _folded(names[index]) for index in spare}
-        uses = Counter(folded.values())
-        loose = {name: index for index, name in folded.items() if uses[name] == 1}
-        found = [
-            loose.pop(_folded(n), None) if at is None else at for n, at in zip(wanted, found, strict=True)
-        ]
+    if None not in found:
+        return found
+    spare = set(range(len(names))).difference(found)
+    folded = {position: _folded(names[position]) for position in spare}
+    uses = Counter(folded.values())
+    loose = {name: position for position, name in folded.items() if uses[name] == 1}
+    for number, name in enumerate(wanted):
+        if found[number] is None:
+            found[number] = loose.pop(_folded(name), None)
     return found
 
 
-def picked(specs: Sequence[str], names: Sequence[str], option: str) -> set[str]:
+def names_picked(specs: Sequence[str], names: Sequence[str], option: str) -> set[str]:
     """The columns that an option's names, comma lists and ranges stand for."""
-    where = {_composed(name): index for index, name in enumerate(names)} if specs else {}
+    if not specs:
+        return set()
+    where = {_composed(name): position for position, name in enumerate(names)}
 
-    def position(name: str) -> int:
-        if (index := where.get(_composed(name.strip()))) is not None:
-            return index
-        from difflib import get_close_matches
+    def is_a_name(text: str) -> bool:
+        return _composed(text.strip()) in where
 
-        by_fold = {_folded(known): known for known in names}
-        nearest = get_close_matches(_folded(name), by_fold, 1, 0.5)
-        hint = (
-            f"did you mean '{by_fold[nearest[0]]}'?" if nearest else f"the columns are {listing(names, 12)}"
-        )
-        raise PcaError(f"{option}: there is no column '{name}'", hint)
+    def position_of(name: str) -> int:
+        if not is_a_name(name):
+            raise PcaError(f"{option}: there is no column '{name}'", _nearest_hint(name, names))
+        return where[_composed(name.strip())]
 
-    chosen: set[str] = set()
+    picked: set[str] = set()
     for spec in specs:
-        for item in [spec] if _composed(spec.strip()) in where else filter(None, spec.split(",")):
-            ends = [item] if _composed(item.strip()) in where else item.split("..", 1)
-            first, last = sorted([position(ends[0]), position(ends[-1])])
-            chosen.update(names[first : last + 1])
-    return chosen
+        items = [spec] if is_a_name(spec) else [item for item in spec.split(",") if item]
+        for item in items:
+            ends = [item] if is_a_name(item) else item.split("..", 1)
+            places = [position_of(end) for end in ends]
+            picked.update(names[min(places) : max(places) + 1])
+    return picked
+
+
+def without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:
+    if names is unwanted:  # as it mostly is, and wide tables have many
+        return ()
+    known = set(unwanted)
+    return tuple(name for name in names if name not in known)
+
+
+def _nearest_hint(name: str, names: Sequence[str]) -> str:
+    from difflib import get_close_matches
+
+    by_fold = {_folded(known): known for known in names}
+    if nearest := get_close_matches(_folded(name), by_fold, n=1, cutoff=0.5):
+        return f"did you mean '{by_fold[nearest[0]]}'?"
+    return f"the columns are {listing(names, 12)}"
 
 
 def _composed(name: str) -> str:
@@ -109,10 +128,3 @@ def _composed(name: str) -> str:
 
 def _folded(name: str) -> str:
     return _composed(name).casefold()
-
-
-def without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:
-    if names is unwanted:
-        return ()
-    known = set(unwanted)
-    return tuple(name for name in names if name not in known)

@@ -5,66 +5,72 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.data.names import is_numbered, label_names, picked, positions
+from pcacli.data.names import is_numbered, label_names, names_picked, positions
 from pcacli.data.source import Selection, Source
 from pcacli.errors import Note, PcaError, UsageError, counted, listing
-from pcacli.options import ReadOptions
-from pcacli.pca.rows import Indices
+from pcacli.pca.arrays import Indices
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    numbers: tuple[str, ...]
+    """Each of a source's columns is in one of these three."""
+
+    analysed: tuple[str, ...]
     labels: tuple[str, ...]
     dropped: tuple[str, ...]
     selection: Selection
 
 
-def choose_roles(source: Source, reading: ReadOptions) -> Roles:
-    """From the options, then the columns' names, then what they hold."""
+def choose_roles(source: Source) -> Roles:
+    """For a fit: from the options, then the columns' names, then what they hold."""
     names = source.names
-    excluded = picked(reading.exclude, names, "--exclude")
-    carried = picked(reading.label, names, "--label")
-    chosen = picked(reading.columns, names, "--columns")
-    textual = {names[index] for index in np.flatnonzero(source.profile.textual)}
-    named = {*source.row_names, *label_names(names if source.names_tell_roles else ())}
+    options = source.options
+    excluded = names_picked(options.exclude, names, "--exclude")
+    carried = names_picked(options.label, names, "--label")
+    chosen = names_picked(options.columns, names, "--columns")
+
+    textual = {names[position] for position in np.flatnonzero(source.profile.textual)}
+    marked = set(source.marked_labels)
+    if source.transposition is None:  # a gene called ID or TARGET is no label
+        marked.update(label_names(names))
+
     # A range may sweep up text columns; only one asked for by name is forced to be numbers.
-    chosen -= carried | (
-        textual - {name.strip() for spec in reading.columns for name in (spec, *spec.split(","))}
-    )
-    labels = (carried | textual | named) - chosen - excluded
-    others = set(names) - (chosen - excluded) if reading.columns else labels | excluded
-    numbers = [index for index, name in enumerate(names) if name not in others]
+    spelled_out = {name.strip() for spec in options.columns for name in (spec, *spec.split(","))}
+    chosen -= textual - spelled_out
+    chosen -= carried | excluded
+    labels = (carried | textual | marked) - chosen - excluded
+    others = set(names) - chosen if options.columns else labels | excluded
+    numbers = [position for position, name in enumerate(names) if name not in others]
     if not numbers:
         hint = "check the separator (-d), or name the columns to analyse with --columns"
         raise PcaError(f"no column of numbers among {listing(names)}", hint)
-    return _roles(source, [names[index] for index in numbers], numbers, labels)
+    return _roles(source, [names[position] for position in numbers], numbers, labels)
 
 
-def match_roles(
-    source: Source, reading: ReadOptions, wanted: Sequence[str], ignored: Sequence[str] = ()
-) -> Roles:
-    """Find the columns that a model needs. Those that it has never met are labels."""
+def match_roles(source: Source, wanted: Sequence[str], ignored: Sequence[str] = ()) -> Roles:
+    """For a model: find the columns that it needs. Those that it has never met are labels."""
     names = source.names
     found = positions(wanted, names)
-    if absent := [name for name, index in zip(wanted, found, strict=True) if index is None]:
+    if absent := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         message = f"the model needs {counted(len(absent), 'column')} not found here: {listing(absent)}"
         raise PcaError(message, f"the columns here are {listing(names, 12)}")
-    numbers = [index for index in found if index is not None]
-    needed = {names[index] for index in numbers}
-    excluded, carried = picked(reading.exclude, names, "--exclude"), picked(reading.label, names, "--label")
+    numbers = [position for position in found if position is not None]
+    needed = {names[position] for position in numbers}
+    excluded = names_picked(source.options.exclude, names, "--exclude")
+    carried = names_picked(source.options.label, names, "--label")
     if clash := sorted(needed & (excluded | carried)):
         raise UsageError(f"the model analyses {listing(clash)}", "leave them out of --label and --exclude")
-    unwanted = {names[index] for index in positions(ignored, names) if index is not None} - carried
-    return _roles(source, wanted, numbers, set(names) - needed - excluded - unwanted)
+    unwanted = {names[position] for position in positions(ignored, names) if position is not None}
+    labels = set(names) - needed - excluded - (unwanted - carried)
+    return _roles(source, wanted, numbers, labels)
 
 
 def require_same_width(source: Source, wanted: Sequence[str], known: Sequence[str]) -> None:
     """With no names to go by, one column more or less would shift the rest. `known` are all the model's."""
     if source.has_own_names:
         return
-    own = [name for name in source.names if name not in source.row_names]
-    theirs = [name for name in known if name not in source.row_names]
+    own = [name for name in source.names if name not in source.marked_labels]
+    theirs = [name for name in known if name not in source.marked_labels]
     is_filled = (source.profile.numbers + source.profile.words)[-len(own) :] > 0
     while len(own) > len(theirs) and not is_filled[len(own) - 1]:
         own.pop()  # left by a trailing separator
@@ -78,11 +84,11 @@ def require_same_width(source: Source, wanted: Sequence[str], known: Sequence[st
         )
 
 
-def repeats_by_order(source: Source, found: Indices, known: Sequence[str], reference: str) -> list[Note]:
+def check_repeated_names(source: Source, found: Indices, known: Sequence[str], reference: str) -> list[Note]:
     """Columns of one name can only be matched in order. That is believed if the rest are in order too."""
     if not source.repeated:
         return []
-    repeated = [source.names[at] for at in found if source.names[at] in source.repeated]
+    repeated = [source.names[position] for position in found if source.names[position] in source.repeated]
     if not repeated:
         return []
     if (np.diff(found) < 0).any() or not source.repeated <= set(known):
@@ -94,14 +100,15 @@ def repeats_by_order(source: Source, found: Indices, known: Sequence[str], refer
     return [Note(f"{text}: {listing(repeated)}", warning=True)]
 
 
-def _roles(source: Source, names: Sequence[str], numbers: Sequence[int], carried: set[str]) -> Roles:
-    rest = np.ones(len(source.names), bool)
-    rest[analysed := np.array(numbers, np.intp)] = False
-    others = np.flatnonzero(rest).tolist()
-    labels = [index for index in others if source.names[index] in carried]
+def _roles(source: Source, analysed: Sequence[str], numbers: Sequence[int], carried: set[str]) -> Roles:
+    names = source.names
+    number_positions = np.array(numbers, np.intp)
+    others = np.delete(np.arange(len(names)), number_positions).tolist()
+    labels = [position for position in others if names[position] in carried]
+    columns = tuple(analysed)
     return Roles(
-        numbers=tuple(names),
-        labels=tuple(source.names[index] for index in labels),
-        dropped=tuple(source.names[index] for index in others if source.names[index] not in carried),
-        selection=Selection(analysed, np.array(labels, np.intp)),
+        analysed=columns,
+        labels=tuple(names[position] for position in labels),
+        dropped=tuple(names[position] for position in others if names[position] not in carried),
+        selection=Selection(number_positions, np.array(labels, np.intp), columns),
     )

@@ -3,60 +3,69 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from pcacli.data import arrow
 from pcacli.data.array_source import no_table
+from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention, own_mark
 from pcacli.data.cells.profile import Profile
 from pcacli.data.names import positions
-from pcacli.data.roles import repeats_by_order
-from pcacli.data.source import Block, Piece, Selection, Source
+from pcacli.data.roles import check_repeated_names
+from pcacli.data.source import PendingBlock, Rereading, Selection, Source
 from pcacli.errors import Note, PcaError, counted, listing, naming_file
 from pcacli.options import ReadOptions
-from pcacli.pca.rows import Indices
+from pcacli.pca.arrays import Indices
 
-Shard = tuple[Source, Indices]  # with the positions that the common columns have in it
+
+class Shard(NamedTuple):
+    source: Source
+    order: Indices  # the positions that the common columns have in it
+
+    def select(self, common: Selection) -> Selection:
+        return Selection(self.order[common.numbers], self.order[common.labels], common.columns)
 
 
 @dataclass(eq=False, kw_only=True)
-class Shards(Source):
+class ShardSource(Source):
+    """The rows of one shard after another."""
+
     shards: Sequence[Shard]  # those to read
     deciding: Mapping[str, Profile]  # for each decimal mark, of all the shards whose own cells decide it
     label_types: Sequence[pa.DataType] | None = None  # of the whole, where this is a part
 
-    def pieces(self, selection: Selection) -> Iterator[Piece]:
+    def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         usual = self._shared_convention(selection.numbers)
         types = self.label_types or self._common_types(selection)
-        for shard, order in self.shards:
-            if shard.names:
-                with naming_file(shard.name):
-                    for piece in replace(shard, usual=usual).pieces(_within(selection, order)):
-                        yield partial(_as_part, piece, types, 1 / len(self.shards))
+        for shard in _not_empty(self.shards):
+            source = replace(shard.source, usual_convention=usual)
+            with naming_file(source.name):
+                for read in source.blocks(shard.select(selection)):
+                    yield partial(_read_as_part, read, types, 1 / len(self.shards))
 
     def parts(self, selection: Selection) -> Sequence[Source]:
-        whole = replace(self, label_types=self._common_types(selection))
+        types = self._common_types(selection)
         return [
-            replace(whole, shards=[(part, order)])
-            for shard, order in self.shards
-            if shard.names
-            for part in shard.parts(_within(selection, order))
+            replace(self, label_types=types, shards=[Shard(part, shard.order)])
+            for shard in _not_empty(self.shards)
+            for part in shard.source.parts(shard.select(selection))
         ]
 
-    def each(self) -> Sequence[Source]:
-        """The shards one by one, their columns in the common order."""
-        return [replace(self, name=shard.name, shards=[(shard, order)]) for shard, order in self.shards]
+    def each_input(self) -> Sequence[Source]:
+        return [replace(self, name=shard.source.name, shards=[shard]) for shard in self.shards]
 
     def label_type(self, column: int) -> pa.DataType:
         """One that holds every shard's labels unchanged. As a number, 007 would become 7."""
-        types = {shard.label_type(order[column]) for shard, order in self.shards if shard.names}
+        types = {source.label_type(order[column]) for source, order in _not_empty(self.shards)}
         types.discard(pa.null())
         if len(types) == 1:
             return types.pop()
-        are_whole = types and all(map(pa.types.is_integer, types)) and pa.uint64() not in types
-        return pa.int64() if are_whole else pa.string()
+        if types and all(map(pa.types.is_integer, types)) and pa.uint64() not in types:
+            return pa.int64()
+        return pa.string()
 
     def convention(self, columns: Indices) -> Convention | None:
         shared = self._shared_convention(columns)
@@ -67,87 +76,104 @@ class Shards(Source):
 
     def _shared_convention(self, columns: Indices) -> Convention | None:
         """By the shards that decide; or else by the model; or else by all the cells together."""
-        marks = [mark for mark, own in self.deciding.items() if own_mark(own, columns, True) == mark]
-        if self.reading.decimal or not (marks or self.usual):
+        if self.options.decimal:
             return super().convention(columns)
+        marks = [mark for mark, own in self.deciding.items() if own_mark(own, columns, True) == mark]
         if len(marks) == 1:
             return Convention.of(marks[0], self.deciding[marks[0]], columns, self.names)
-        return Convention(None) if marks else self.usual
+        if marks:
+            return Convention(None)
+        return self.usual_convention or super().convention(columns)
 
 
-def combined(sources: Sequence[Source], reading: ReadOptions) -> Source:
+def combine(sources: Sequence[Source], options: ReadOptions) -> Source:
+    """The first table gives the columns and their order."""
     tables = [source for source in sources if source.names]
     if not tables:
         return no_table(sources[0].name)
     first = tables[0]
-    lacked = [name for name in first.positional if any(name not in table.names for table in tables)]
-    names = tuple(name for name in first.names if name not in lacked) if lacked else first.names
-    shards = [(source, _order(source, names, first.name)) for source in sources]
-    filled = [(source, order) for source, order in shards if source.names]
-
-    notes = [note for source in sources for note in source.notes]
-    if empty := [source.name for source in sources if not source.names]:
-        notes.append(Note(f"empty: {listing(empty)}"))
-    for source, order in filled[1:]:
-        with naming_file(source.name):
-            notes += repeats_by_order(source, order, names, first.name)
-    row_names = {name for source, order in filled for name in _row_names(source, order, names)}
-    marks = [own_mark(source.profile, order, source.between_commas) for source, order in filled]
-    return Shards(
+    names = _common_names(tables)
+    shards = [Shard(source, _order(source, names, first.name)) for source in sources]
+    filled = _not_empty(shards)
+    marked = {name for shard in filled for name in _marked_labels(shard, names)}
+    return ShardSource(
         name=counted(len(sources), "file"),
         form=first.form,
+        options=options,
+        rereading=max(Rereading.CHEAP, *(source.rereading for source in sources)),
+        notes=_notes(shards, names),
         names=names,
         has_own_names=all(table.has_own_names for table in tables),
         repeated=first.repeated,
+        marked_labels=tuple(name for name in names if name in marked),
         index_name=first.index_name,
-        profile=_pooled(filled),
-        reading=reading,
-        row_names=tuple(name for name in names if name in row_names),
-        notes=list(dict.fromkeys(notes)),
+        profile=_joint_profile(filled),
         between_commas=all(table.between_commas for table in tables),
-        is_raw=all(table.is_raw for table in tables),
-        once_only=any(source.once_only for source in sources),
         shards=shards,
-        deciding={
-            mark: _pooled([shard for shard, own in zip(filled, marks, strict=True) if own == mark])
-            for mark in ".,"
-            if mark in marks
-        },
+        deciding=_profiles_by_mark(filled),
     )
 
 
-def _order(shard: Source, names: Sequence[str], first_file: str) -> Indices:
-    if not shard.names:
+def _not_empty(shards: Sequence[Shard]) -> list[Shard]:
+    return [shard for shard in shards if shard.source.names]
+
+
+def _common_names(tables: Sequence[Source]) -> tuple[str, ...]:
+    first = tables[0]
+    lacked = [name for name in first.row_counters if any(name not in table.names for table in tables)]
+    return tuple(name for name in first.names if name not in lacked)
+
+
+def _order(source: Source, names: Sequence[str], first_file: str) -> Indices:
+    if not source.names:
         return np.empty(0, np.intp)
-    found = positions(names, shard.names)
+    found = positions(names, source.names)
     differences = []
-    if absent := [name for name, at in zip(names, found, strict=True) if at is None]:
+    if absent := [name for name, position in zip(names, found, strict=True) if position is None]:
         differences.append(f"lacks {listing(absent)}")
-    others = [shard.names[at] for at in sorted(set(range(len(shard.names))).difference(found))]
-    if extra := [name for name in others if name not in shard.positional]:
+    unmatched = sorted(set(range(len(source.names))).difference(found))
+    others = [source.names[position] for position in unmatched]
+    if extra := [name for name in others if name not in source.row_counters]:
         differences.append(f"adds {listing(extra)}")
     if differences:
         message = f"beside {first_file}, it {' and '.join(differences)}"
-        raise PcaError(message, "--combine needs the same columns in every file", file=shard.name)
+        raise PcaError(message, "--combine needs the same columns in every file", file=source.name)
     return np.array(found, np.intp)
 
 
-def _row_names(shard: Source, order: Indices, names: Sequence[str]) -> list[str]:
+def _notes(shards: Sequence[Shard], names: Sequence[str]) -> list[Note]:
+    notes = [note for source, _ in shards for note in source.notes]
+    if empty := [source.name for source, _ in shards if not source.names]:
+        notes.append(Note(f"empty: {listing(empty)}"))
+    first, *others = _not_empty(shards)
+    for source, order in others:
+        with naming_file(source.name):
+            notes += check_repeated_names(source, order, names, first.source.name)
+    return list(dict.fromkeys(notes))
+
+
+def _marked_labels(shard: Shard, names: Sequence[str]) -> list[str]:
     """The shard's own, by their common names."""
-    if not shard.row_names:
+    source, order = shard
+    if not source.marked_labels:
         return []
-    return [name for name, at in zip(names, order, strict=True) if shard.names[at] in shard.row_names]
+    own_names = (source.names[position] for position in order)
+    return [name for name, own in zip(names, own_names, strict=True) if own in source.marked_labels]
 
 
-def _pooled(shards: Sequence[Shard]) -> Profile:
-    return Profile(np.asarray(sum(shard.profile.counts[:, order] for shard, order in shards)))
+def _joint_profile(shards: Sequence[Shard]) -> Profile:
+    return Profile(np.asarray(sum(source.profile.counts[:, order] for source, order in shards)))
 
 
-def _within(selection: Selection, order: Indices) -> Selection:
-    return Selection(order[selection.numbers], order[selection.labels])
+def _profiles_by_mark(shards: Sequence[Shard]) -> dict[str, Profile]:
+    deciding: dict[str, list[Shard]] = {}
+    for shard in shards:
+        if mark := own_mark(shard.source.profile, shard.order, shard.source.between_commas):
+            deciding.setdefault(mark, []).append(shard)
+    return {mark: _joint_profile(alike) for mark, alike in deciding.items()}
 
 
-def _as_part(piece: Piece, types: Sequence[pa.DataType], share: float) -> Block:
-    block = piece()
+def _read_as_part(read: PendingBlock, types: Sequence[pa.DataType], share: float) -> Block:
+    block = read()
     labels = tuple(map(arrow.as_type, block.labels, types))
-    return replace(block, labels=labels, share=block.share * share)
+    return replace(block, labels=labels, progress=block.progress * share)

@@ -6,37 +6,45 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pcacli.errors import Note, counted
-from pcacli.options import Missing
-from pcacli.pca.rows import Floats, Mask
+from pcacli.data.block import Block
+from pcacli.errors import counted
+from pcacli.pca.arrays import Floats
 
 
 @dataclass
 class Tally:
+    """Of blocks that have been through the steps. Gaps count whether or not they were filled."""
+
     rows: int = 0
+    left_out: int = 0  # rows of weight 0
     incomplete: int = 0
     empty: int = 0  # rows with no value at all
     gaps: Floats | float = 0.0  # in each column
     causes: Counter[int] = field(default_factory=Counter)  # of the rows that a check flagged, by column
 
     @classmethod
-    def of(cls, values: Floats) -> tuple["Tally", Mask]:
-        """The counts, and which rows have gaps."""
-        incomplete = np.isnan(values @ np.full(values.shape[1], 2.0**-64))  # small, so that no sum overflows
-        if not incomplete.any():
-            return cls(len(values)), incomplete
-        gaps = np.isnan(values[incomplete])
-        return cls(len(values), len(gaps), int(gaps.all(axis=1).sum()), gaps.sum(axis=0)), incomplete
+    def of(cls, block: Block) -> "Tally":
+        tally = cls(len(block))
+        if block.weights is not None:
+            tally.left_out = len(block) - int(np.count_nonzero(block.weights))
+        if block.gaps is not None:
+            gaps = block.gaps[block.gaps.any(axis=1)]
+            tally.incomplete = len(gaps)
+            tally.empty = int(gaps.all(axis=1).sum())
+            tally.gaps = gaps.sum(axis=0)
+        return tally
 
     def add(self, other: "Tally") -> None:
         self.rows += other.rows
+        self.left_out += other.left_out
         self.incomplete += other.incomplete
         self.empty += other.empty
         self.gaps = self.gaps + other.gaps
         self.causes.update(other.causes)
 
-    def used(self, missing: Missing) -> int:
-        return self.rows - self.incomplete * (missing == "exclude")
+    @property
+    def used(self) -> int:
+        return self.rows - self.left_out
 
     def gap_share(self, width: int) -> float:
         """Of the cells."""
@@ -45,10 +53,3 @@ class Tally:
     def about_gaps(self, columns: Sequence[str]) -> str:
         worst = f"'{columns[int(np.argmax(self.gaps))]}' lacks the most ({int(np.max(self.gaps)):,})"
         return f"{self.incomplete:,} of {counted(self.rows, 'row')} have missing values; {worst}"
-
-    def notes(self, columns: Sequence[str], missing: Missing) -> list[Note]:
-        if not self.incomplete:
-            return []
-        if missing == "exclude":
-            return [Note(f"{self.about_gaps(columns)}. They are left out (see --missing)", warning=True)]
-        return [Note(f"{self.about_gaps(columns)}. The gaps are filled by --missing {missing}")]

@@ -6,31 +6,37 @@ from typing import Any
 import numpy as np
 
 from pcacli.data.dataset import Dataset
-from pcacli.data.names import beside_labels
+from pcacli.data.names import output_names
+from pcacli.data.result import Result, as_table
 from pcacli.data.tally import Tally
 from pcacli.errors import PcaError
-from pcacli.formats.workbook.writer import as_table
-from pcacli.run.paths import paths_in
+from pcacli.library.given import Data, is_of_pandas, paths_in
 from pcacli.run.products import Product
 
 
-def returned(given: Any, data: Dataset, product: Product) -> tuple[Any, Tally]:
-    """Paths give a DataFrame, and so does an array where the result is more than numbers."""
-    total, outputs = Tally(), []
-    for output, tally in data.map(product.make, "projecting"):
+def collect(rows: Dataset, product: Product, like: Data) -> tuple[Any, Tally]:
+    total = Tally()
+    results = []
+    for result, tally in rows.map(product.make, "projecting"):
         total.add(tally)
-        outputs.append(output)
-    if not outputs:
+        results.append(result)
+    if not results:
         raise PcaError("there are no rows")
-    library = type(given).__module__.partition(".")[0]
-    if library in ("pyarrow", "polars"):
-        table = as_table(outputs, beside_labels(data.roles.labels, product.names, []))
-        return (sys.modules["polars"].from_arrow(table) if library == "polars" else table), total
-    is_frame = hasattr(given, "iloc")
-    is_array = not (is_frame or paths_in(given) or hasattr(given, "columns"))
-    if is_array and not outputs[0].further:
-        return np.concatenate([output.values for output in outputs]), total
+    return _in_kind(results, rows, product, like), total
+
+
+def _in_kind(results: list[Result], rows: Dataset, product: Product, given: Data) -> Any:
+    """Paths give a DataFrame, and so does an array where the result is more than numbers."""
+    names = output_names(rows.roles.labels, product.names, [])
+    library, _, _ = type(given).__module__.partition(".")
+    if library == "pyarrow":
+        return as_table(results, names)
+    if library == "polars":
+        return sys.modules["polars"].from_arrow(as_table(results, names))
+    is_array = not (is_of_pandas(given) or paths_in(given) or hasattr(given, "columns"))
+    if is_array and not product.text_names:
+        return np.concatenate([result.values for result in results])
     from pcacli.library.frames import to_frame
 
-    aligned = is_frame and data.source.names_tell_roles  # not transposed
-    return to_frame(outputs, data.roles, product.names, given if aligned else None), total
+    has_the_same_rows = is_of_pandas(given) and rows.source.transposition is None
+    return to_frame(results, rows.roles, names, given if has_the_same_rows else None)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcacli.pca.rows import Floats
+from pcacli.pca.arrays import Floats
 from pcacli.pca.side import Side
 
 FAINT = 1e-7  # squaring the table leaves an eigenvalue under this share of the first too few digits
@@ -14,10 +14,11 @@ def eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
     return values[::-1], vectors.T[::-1]
 
 
-def sharpened(side: Side, values: Floats, vectors: Floats) -> tuple[Floats, Floats]:
+def sharpen(side: Side, values: Floats, vectors: Floats) -> tuple[Floats, Floats]:
     """Restore the digits of the faint eigenvalues, by one more pass in the basis of their eigenvectors."""
     split = np.count_nonzero(values >= FAINT * values[0])
-    strong, faint = vectors[:split], vectors[split:]
+    strong = vectors[:split]
+    faint = vectors[split:]
     images, scatter = side.rotated(faint)
 
     # Rounding left a trace of each strong direction in the faint ones, and it outweighs them.
@@ -25,9 +26,11 @@ def sharpened(side: Side, values: Floats, vectors: Floats) -> tuple[Floats, Floa
     leak = coupling / values[:split]
     lengths = np.sqrt(np.maximum(scatter.diagonal(), np.finfo(float).tiny))
     scatter = scatter - leak @ coupling.T
-    strong, faint = strong + leak.T @ faint, faint - leak @ strong
+    pure_strong = strong + leak.T @ faint
+    pure_faint = faint - leak @ strong
 
     # A square root taken at unit scale loses nothing, and its SVD spans twice the range that eigh would.
-    spread, axes = eigenpairs(scatter / lengths / lengths[:, None])
-    _, singular, turn = np.linalg.svd(np.sqrt(spread.clip(min=0))[:, None] * axes * lengths)
-    return np.concatenate([values[:split], singular**2]), np.vstack([strong, turn @ faint])
+    spreads, axes = eigenpairs(scatter / lengths / lengths[:, None])
+    root = np.sqrt(spreads.clip(min=0))[:, None] * axes * lengths
+    _, singular, turn = np.linalg.svd(root)
+    return np.concatenate([values[:split], singular**2]), np.vstack([pure_strong, turn @ pure_faint])

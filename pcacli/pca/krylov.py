@@ -1,10 +1,14 @@
-"""The leading eigenvalues of a large matrix by block Lanczos, run until they have converged."""
+"""The leading eigenvalues of a large matrix by block Lanczos, run until they have converged.
+
+Each product with the matrix is a pass over the table. A block of vectors needs about 6, where scipy's
+`eigsh`, which goes a vector at a time, needs over 30.
+"""
 
 import numpy as np
 
+from pcacli.pca.arrays import Floats
 from pcacli.pca.dense import FAINT, eigenpairs
 from pcacli.pca.method import Keep
-from pcacli.pca.rows import Floats
 from pcacli.pca.side import Side
 
 _BLOCK = 16
@@ -15,45 +19,54 @@ _MOST_VECTORS = 3000
 def leading(side: Side, keep: Keep, total: float) -> tuple[Floats, Floats] | None:
     """The eigenpairs to keep, or None where the dense solver is the quicker or surer way."""
     limit = min(side.size // 3, _MOST_VECTORS) // _BLOCK * _BLOCK
-    if limit < 2 * keep.count + 6 * _BLOCK:
+    if limit < 2 * keep.least + 6 * _BLOCK:
         return None
-    basis, projected = np.empty((limit, side.size)), np.zeros((limit, limit))
-    block = _orthonormal(np.random.default_rng(0).standard_normal((_BLOCK, side.size)), basis[:0])
-    next_look = keep.count + _BLOCK
+    basis = np.empty((limit, side.size))
+    projected = np.zeros((limit, limit))  # the matrix in that basis
+    start = np.random.default_rng(0).standard_normal((_BLOCK, side.size))
+    vectors = _orthonormalise(start, basis[:0])
+    next_look = keep.least + _BLOCK
     for end in range(_BLOCK, limit + 1, _BLOCK):
         newest = slice(end - _BLOCK, end)
-        basis[newest] = block
-        images = side.times(block)
+        basis[newest] = vectors
+        images = side.times(vectors)
         projected[newest, :end] = images @ basis[:end].T
         outside = images - projected[newest, :end] @ basis[:end]
         if end >= min(next_look, limit):
             next_look = end * 9 // 8
             values, mixes = eigenpairs(projected[:end, :end])
             k = keep.among(values, total)
-            if k <= end:
-                residuals = np.linalg.norm(mixes[:k, newest] @ outside, axis=1)
-                if (residuals <= _RESIDUAL * values[:k] + 1e-15 * values[0]).all():
-                    return (values[:k], mixes[:k] @ basis[:end]) if _trustworthy(values[:k], total) else None
-            elif end >= 4 * _BLOCK and _out_of_reach(values, keep.share * total, limit // 2):
+            if k <= end and _have_converged(values[:k], mixes[:k, newest] @ outside):
+                if not _can_be_trusted(values[:k], total):
+                    return None
+                return values[:k], mixes[:k] @ basis[:end]
+            if k > end >= 4 * _BLOCK and _is_out_of_reach(values, keep.share * total, limit // 2):
                 return None
-        block = _orthonormal(outside, basis[:end])
+        vectors = _orthonormalise(outside, basis[:end])
     return None
 
 
-def _orthonormal(block: Floats, basis: Floats) -> Floats:
-    """Rows orthogonal to each other and to the basis, even where the block is only rounding noise."""
+def _orthonormalise(vectors: Floats, basis: Floats) -> Floats:
+    """Rows orthogonal to each other and to the basis. Twice, since they may be only rounding noise."""
     for _ in range(2):
-        block = np.linalg.qr((block - (block @ basis.T) @ basis).T)[0].T
-    return block
+        outside = vectors - (vectors @ basis.T) @ basis
+        vectors = np.linalg.qr(outside.T).Q.T
+    return vectors
 
 
-def _out_of_reach(values: Floats, wanted: float, most: int) -> bool:
+def _have_converged(values: Floats, residuals: Floats) -> bool:
+    allowed = _RESIDUAL * values + 1e-15 * values[0]
+    return bool((np.linalg.norm(residuals, axis=1) <= allowed).all())
+
+
+def _is_out_of_reach(values: Floats, wanted: float, most: int) -> bool:
     """Whether `most` eigenvalues look like falling short: the unseen ones are at best like the middle one."""
     seen = len(values) // 2
     return bool(values[:seen].sum() + (most - seen) * values[seen] < wanted)
 
 
-def _trustworthy(values: Floats, total: float) -> bool:
+def _can_be_trusted(values: Floats, total: float) -> bool:
     # An eigenvalue that fills a whole block may have further copies, which Lanczos cannot see.
     fills_block = (values[_BLOCK - 1 :] > values[: 1 - _BLOCK] * (1 - 1e-6)).any()
-    return not fills_block and min(values[-1], total - values.sum()) > 100 * FAINT * values[0]
+    faintest = min(values[-1], total - values.sum())
+    return not fills_block and faintest > 100 * FAINT * values[0]

@@ -1,30 +1,34 @@
-"""How many components to keep."""
+"""What a PCA is asked for. It does not import numpy, so that --help can load it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
-import numpy as np
-
-from pcacli.options import DEFAULT_VARIANCE, FitOptions
-from pcacli.pca.rows import Floats
+Scale = Literal["std", "none", "pareto"]
 
 _TOLERANCE = 1e-12  # a share of exactly 0.8 can compute as 0.7999999999999999
 
 
-@dataclass(frozen=True)
-class Keep:
-    """At least `count` components, and enough for `share` of the variance."""
+class Method(NamedTuple):
+    """How the columns are centred and scaled, and the scores after them."""
 
-    count: int = 1
+    scale: Scale = "std"
+    centred: bool = True
+    ddof: int = 1  # sums of squares are divided by the number of rows less this
+    whiten: bool = False
+
+
+class Keep(NamedTuple):
+    """How many components to keep: at least `least`, and enough for `share` of the variance."""
+
+    least: int = 1
     share: float = 0.0
 
-    @classmethod
-    def asked(cls, how: FitOptions) -> "Keep":
-        return cls(count=how.components) if how.components else cls(share=how.variance or DEFAULT_VARIANCE)
-
-    def among(self, eigenvalues: Floats, total: float) -> int:
+    def among(self, eigenvalues: Iterable[float], total: float) -> int:
         """The number to keep; more than there are, if these leading eigenvalues fall short."""
-        short = np.count_nonzero(np.cumsum(eigenvalues) < (self.share - _TOLERANCE) * total)
-        return max(self.count, int(short) + 1)
+        wanted = (self.share - _TOLERANCE) * total
+        too_few = sum(1 for held in accumulate(eigenvalues) if held < wanted)
+        return max(self.least, too_few + 1)
 
 
-EVERYTHING = Keep(count=1 << 62)
+EVERYTHING = Keep(least=1 << 62)

@@ -2,30 +2,39 @@
 
 import numpy as np
 
-from pcacli.pca.rows import Floats, Indices
+from pcacli.pca.arrays import Floats, Indices
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Solution
+
+_LEAST_ROWS = 5  # with fewer, these turn up by chance
 
 
 def dominant_column(scaling: Scaling) -> int | None:
     """A column that, for want of scaling, holds nearly all the variance."""
+    if np.count_nonzero(scaling.variances) < 2:
+        return None
     largest = int(scaling.variances.argmax())
-    dominates = scaling.variances[largest] > 0.9 * scaling.total_variance
-    return largest if dominates and np.count_nonzero(scaling.variances) > 1 else None
+    return largest if scaling.variances[largest] > 0.9 * scaling.total_variance else None
 
 
-def duplicate_columns(model: Solution) -> list[tuple[int, int]]:
+def duplicate_columns(solution: Solution) -> list[tuple[int, int]]:
     """Pairs that are one measurement twice: they correlate alike with every component at hand."""
-    if model.scaling.count < 5 or (model.dropped.total and model.k < 8):
-        return []  # too little to tell duplicates from chance
-    profiles = model.correlations[:16]
-    prints = np.abs(np.random.default_rng(0).standard_normal((2, len(profiles))) @ profiles)
-    order = np.argsort(prints[0], kind="stable")
-    same = (np.abs(np.diff(prints[:, order])) < 1e-9).all(axis=0) & (prints[0, order[1:]] > 1e-6)
-    pairs = np.sort([order[:-1][same], order[1:][same]], axis=0)
-    return sorted(zip(pairs[0].tolist(), pairs[1].tolist(), strict=True))
+    has_few_components = solution.dropped.total and solution.k < 8
+    if solution.scaling.count < _LEAST_ROWS or has_few_components:
+        return []
+    # Two random mixes of a column's correlations are its fingerprint. Sorted, duplicates are neighbours.
+    correlations = solution.correlations[:16]
+    mixes = np.random.default_rng(0).standard_normal((2, len(correlations)))
+    fingerprints = np.abs(mixes @ correlations)
+    order = np.argsort(fingerprints[0], kind="stable")
+    is_like_next = (np.abs(np.diff(fingerprints[:, order])) < 1e-9).all(axis=0)
+    is_like_next &= fingerprints[0, order[1:]] > 1e-6  # constant columns are all alike
+    firsts, seconds = np.sort([order[:-1][is_like_next], order[1:][is_like_next]], axis=0)
+    return sorted(zip(firsts.tolist(), seconds.tolist(), strict=True))
 
 
-def counters(block: Floats) -> Indices:
+def counters(values: Floats) -> Indices:
     """Columns that go up by one on each row."""
-    return np.flatnonzero((np.diff(block, axis=0) == 1).all(axis=0) & (len(block) >= 5))
+    if len(values) < _LEAST_ROWS:
+        return np.empty(0, np.intp)
+    return np.flatnonzero((np.diff(values, axis=0) == 1).all(axis=0))

@@ -6,58 +6,66 @@ from functools import cached_property
 import numpy as np
 
 from pcacli.errors import PcaError
-from pcacli.options import FitOptions, Scale
+from pcacli.pca.arrays import Floats, Mask
+from pcacli.pca.method import Method
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Floats, Mask
 
 ROUNDING = 4 * float(np.finfo(float).eps)  # relative to a value's size, a smaller difference is noise
 _TINY = 1e-150
+_POWER_OF_SPREAD = {"std": 1, "pareto": 0.5, "none": 0}  # a column is divided by this power of its spread
+
+
+class Overflow(PcaError):
+    """The values' squares do not fit a float."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    method: Scale
-    centred: bool
-    ddof: int
+    """A scaled column is (x - centre) / scale. The solver applies this as it goes, and keeps no copy."""
+
+    method: Method
     count: int  # rows in the fit
-    mean: Floats  # zeros when not centred
-    scale: Floats  # 1 for a constant column
+    means: Floats  # whether or not they are subtracted
+    scales: Floats  # 1 for a constant column
     variances: Floats  # of the scaled columns; 0 for a constant one
 
     @classmethod
-    def of(cls, moments: Moments, how: FitOptions) -> "Scaling":
-        method, ddof = how.scale or "std", 1 if how.ddof is None else how.ddof
-        mean, squares = moments.mean, moments.squares
-        with np.errstate(over="ignore"):
-            if how.no_center:
-                mean, squares = np.zeros_like(mean), squares + moments.count * mean**2
-            if not np.isfinite(squares.sum()):
-                raise PcaError("the values are too large to square", "rescale them, or use --transform log1p")
-        if ((mean != 0) & (np.abs(mean) < _TINY) & (squares < _TINY**2)).any():
-            raise PcaError("a column's values are too small to square", "rescale them")
-        spread = np.sqrt(squares / (moments.count - ddof))
-        varies = spread > ROUNDING * np.abs(mean)
-        scale = np.where(varies, spread ** {"std": 1, "pareto": 0.5, "none": 0}[method], 1)
-        return cls(
-            method, not how.no_center, ddof, moments.count, mean, scale, varies * (spread / scale) ** 2
-        )
+    def of(cls, moments: Moments, method: Method) -> "Scaling":
+        centre = moments.mean
+        squares = moments.squares
+        if not method.centred:
+            centre = np.zeros_like(centre)
+            with np.errstate(over="ignore"):
+                squares = squares + moments.count * moments.mean**2
+        _require_squarable(centre, squares)
+        spreads = np.sqrt(squares / (moments.count - method.ddof))
+        varies = spreads > ROUNDING * np.abs(centre)
+        scales = np.where(varies, spreads ** _POWER_OF_SPREAD[method.scale], 1)
+        variances = np.where(varies, (spreads / scales) ** 2, 0)
+        return cls(method, moments.count, moments.mean, scales, variances)
 
-    @property
-    def divisor(self) -> int:
-        return self.count - self.ddof
+    @cached_property
+    def centre(self) -> Floats:
+        return self.means if self.method.centred else np.zeros_like(self.means)
 
-    @property
-    def freedom(self) -> int:
-        return self.count - self.centred
+    @cached_property
+    def inverse_scales(self) -> Floats:
+        """0 for a constant column, so that its rounding errors get no say."""
+        return np.where(self.constant, 0, 1 / self.scales)
 
     @property
     def constant(self) -> Mask:
         return self.variances == 0
 
-    @cached_property
-    def weights(self) -> Floats:
-        """What to multiply centred columns by. A constant column's rounding errors get no say."""
-        return ~self.constant / self.scale
+    @property
+    def divisor(self) -> int:
+        """Of a sum of squares, to make it a variance."""
+        return self.count - self.method.ddof
+
+    @property
+    def freedom(self) -> int:
+        """The rows' degrees of freedom."""
+        return self.count - 1 if self.method.centred else self.count
 
     @cached_property
     def total_variance(self) -> float:
@@ -70,9 +78,19 @@ class Scaling:
     @property
     def noise(self) -> float:
         """The variance that rounding alone can give. It grows with the values before centring."""
-        return float(ROUNDING**2 * (self.total_variance + np.square(self.mean * self.weights).sum()))
+        offsets = np.square(self.centre * self.inverse_scales).sum()
+        return float(ROUNDING**2 * (self.total_variance + offsets))
 
-    def apply(self, block: Floats) -> Floats:
-        scaled = block - self.mean
-        scaled *= self.weights
+    def apply(self, values: Floats) -> Floats:
+        scaled = values - self.centre
+        scaled *= self.inverse_scales
         return scaled
+
+
+@np.errstate(over="ignore")
+def _require_squarable(centre: Floats, squares: Floats) -> None:
+    if not np.isfinite(squares.sum()):
+        raise Overflow("the values are too large to square", "rescale them")
+    is_tiny = (centre != 0) & (np.abs(centre) < _TINY) & (squares < _TINY**2)
+    if is_tiny.any():
+        raise PcaError("a column's values are too small to square", "rescale them")

@@ -5,78 +5,92 @@ The second is the first of the transposed table, so the solvers need not know wh
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from pcacli.pca.arrays import Floats, joined, summed
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Floats, Mapped, Rows, Transposed, joined, summed
+from pcacli.pca.rows import Mapped, Rows, Transposed
 from pcacli.pca.scaling import Scaling
-from pcacli.system.memory import require_memory
 
-TOO_LARGE = "keep few components with -k, or analyse fewer columns with --top"
+_FLOAT_BYTES = 8
+_COPIES_TO_SOLVE = 6  # of the matrix, in the dense solver
 
 
 @dataclass(eq=False)
 class Side:
-    rows: Rows  # centred, and scaled but for `weights`
-    weights: Floats  # left to be applied to the few vectors rather than the many rows
-    known: Floats | None = None  # the matrix, where the first pass formed it
-    transposed: bool = False
+    rows: Rows  # centred
+    inverse_scales: Floats  # still to be applied: to the few vectors, which is cheaper than to the many rows
+    is_transposed: bool = False
+    _matrix: Floats | None = None
 
     @classmethod
     def shorter(cls, rows: Rows, moments: Moments, scaling: Scaling) -> "Side":
-        mean, weights = scaling.mean, scaling.weights
-        if moments.count < len(mean):
-            require_memory(8 * moments.count * len(mean), "a table this wide", TOO_LARGE)
-            blocks = rows.fold(lambda block: [block], joined)
-            return cls(Transposed(blocks, mean, weights), np.ones(moments.count), transposed=True)
-        side = cls(Mapped(rows, lambda block: block - mean), weights)
-        if moments.scatter.ndim == 2:
-            offset = 0 if scaling.centred else moments.count * np.outer(moments.mean, moments.mean)
-            side.known = side._weighted(moments.scatter + offset)
+        centre = scaling.centre
+        if moments.count < len(centre):
+            rows.host.require_memory(_FLOAT_BYTES * moments.count * len(centre), "a table this wide")
+            blocks = rows.fold(lambda values: [values], joined)
+            columns = Transposed(blocks, centre, scaling.inverse_scales, rows.host)
+            return cls(columns, np.ones(moments.count), is_transposed=True)
+        side = cls(Mapped(rows, lambda values: values - centre), scaling.inverse_scales)
+        if moments.has_cross_products:
+            scatter = moments.scatter.copy()
+            if not scaling.method.centred:
+                scatter += moments.count * np.outer(moments.mean, moments.mean)
+            side._matrix = side._scale_in_place(scatter)
         return side
 
     @property
     def size(self) -> int:
-        return len(self.weights)
+        return len(self.inverse_scales)
 
-    @cached_property
+    @property
+    def is_formed(self) -> bool:
+        """Whether the matrix is in memory already."""
+        return self._matrix is not None
+
     def matrix(self) -> Floats:
-        if self.known is not None:
-            return self.known
-        require_memory(6 * 8 * self.size**2, "a table this large in both directions", TOO_LARGE)
-        height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
-        return self._weighted(self.rows.fold(lambda block: block.T @ block, summed, height))
+        """Formed by one pass, unless it is there already."""
+        if self._matrix is None:
+            self.require_room_to_solve()
+            height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
+            scatter = self.rows.fold(lambda values: values.T @ values, summed, height)
+            self._matrix = self._scale_in_place(scatter)
+        return self._matrix
+
+    def require_room_to_solve(self) -> None:
+        size = _COPIES_TO_SOLVE * _FLOAT_BYTES * self.size**2
+        self.rows.host.require_memory(size, "a table this large in both directions")
 
     def times(self, vectors: Floats) -> Floats:
         """The matrix times each row of `vectors`, without forming it where passes are cheap."""
-        if self.known is not None or "matrix" in vars(self) or not self.rows.at_hand:
-            return vectors @ self.matrix
-        weighted = vectors * self.weights
-        return self.rows.fold(lambda block: (weighted @ block.T) @ block, summed, 64) * self.weights
+        if self.is_formed or not self.rows.at_hand:
+            return vectors @ self.matrix()
+        scaled = vectors * self.inverse_scales
+        products = self.rows.fold(lambda values: (scaled @ values.T) @ values, summed, height=64)
+        return products * self.inverse_scales
 
     def rotated(self, vectors: Floats) -> tuple[Floats, Floats]:
         """V M and V M V', from the rows themselves: they keep the digits that forming M lost."""
-        weighted = vectors * self.weights
+        scaled = vectors * self.inverse_scales
 
-        def products(block: Floats) -> Floats:
-            scores = weighted @ block.T
-            return np.hstack([scores @ block, scores @ scores.T])
+        def products(values: Floats) -> Floats:
+            scores = scaled @ values.T
+            return np.hstack([scores @ values, scores @ scores.T])
 
-        both = self.rows.fold(products, summed, len(vectors))
-        return both[:, : self.size] * self.weights, both[:, self.size :]
+        both = self.rows.fold(products, summed, height=len(vectors))
+        return both[:, : self.size] * self.inverse_scales, both[:, self.size :]
 
     def components(self, vectors: Floats) -> Floats:
         """Eigenvectors of the matrix as unit vectors over the table's columns."""
-        if not self.transposed:
-            return vectors * (self.weights != 0)
-        panels: list[Floats] = self.rows.fold(lambda block: [vectors @ block.T], joined)
+        if not self.is_transposed:
+            return np.where(self.inverse_scales == 0, 0, vectors)
+        panels: list[Floats] = self.rows.fold(lambda columns: [vectors @ columns.T], joined)
         components = np.hstack(panels)
         components /= np.linalg.norm(components, axis=1, keepdims=True)
         return components
 
-    def _weighted(self, scatter: Floats) -> Floats:
-        scatter *= self.weights
-        scatter *= self.weights[:, None]
+    def _scale_in_place(self, scatter: Floats) -> Floats:
+        scatter *= self.inverse_scales
+        scatter *= self.inverse_scales[:, None]
         return scatter

@@ -1,13 +1,13 @@
-"""The result of a fit: a frozen value that projects and reconstructs."""
+"""What the solver finds: a frozen value that projects and reconstructs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pcacli.pca.rows import Floats
+from pcacli.pca.arrays import Floats
 from pcacli.pca.scaling import Scaling
 
 
@@ -15,7 +15,9 @@ class Dropped:
     """The eigenvalues that were not kept: their sum, their sum of squares, and each one where known."""
 
     def __init__(self, total: float, squares: float | Callable[[], float], values: Floats | None) -> None:
-        self.total, self._squares, self.values = total, squares, values
+        self.total = total
+        self.values = values
+        self._squares = squares
 
     @classmethod
     def of(cls, values: Floats) -> "Dropped":
@@ -32,9 +34,10 @@ class Dropped:
     def is_deferred(self) -> bool:
         return callable(self._squares)
 
-    def including(self, more: Floats) -> "Dropped":
-        values = None if self.values is None else np.concatenate([more, self.values])
-        return Dropped(self.total + float(more.sum()), lambda: self.squares + float(more @ more), values)
+    def including(self, larger: Floats) -> "Dropped":
+        values = None if self.values is None else np.concatenate([larger, self.values])
+        total = self.total + float(larger.sum())
+        return Dropped(total, lambda: self.squares + float(larger @ larger), values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Dropped, (self.total, self.squares, self.values)
@@ -42,11 +45,12 @@ class Dropped:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The leading components of a table, and the scaling that they were found under."""
+
     scaling: Scaling
     components: Floats  # (k, columns), orthonormal rows
     eigenvalues: Floats  # (k,)
     dropped: Dropped
-    whiten: bool = False
 
     @property
     def k(self) -> int:
@@ -58,9 +62,10 @@ class Solution:
 
     @property
     def spectrum(self) -> Floats | None:
-        """Every eigenvalue, unless the fit found only the leading ones."""
-        dropped = self.dropped.values
-        return None if dropped is None else np.concatenate([self.eigenvalues, dropped])
+        """Every eigenvalue, unless the solver found only the leading ones."""
+        if self.dropped.values is None:
+            return None
+        return np.concatenate([self.eigenvalues, self.dropped.values])
 
     @property
     def correlations(self) -> Floats:
@@ -69,30 +74,34 @@ class Solution:
         return np.clip(self.components * np.sqrt(self.eigenvalues)[:, None] / spreads, -1, 1)
 
     def first(self, k: int) -> "Solution":
+        """With only the leading `k` components."""
+        if k >= self.k:
+            return self
         dropped = self.dropped.including(self.eigenvalues[k:])
-        return replace(
-            self, components=self.components[:k], eigenvalues=self.eigenvalues[:k], dropped=dropped
-        )
+        return Solution(self.scaling, self.components[:k], self.eigenvalues[:k], dropped)
 
-    def project(self, rows: Floats) -> Floats:
-        return (rows - self.scaling.mean) @ self._to_scores.T
+    def project(self, values: Floats) -> Floats:
+        """Rows to their scores."""
+        return (values - self.scaling.centre) @ self._to_scores.T
 
     def reconstruct(self, scores: Floats) -> Floats:
-        rows = scores @ self._from_scores
-        rows += self.scaling.mean
-        return rows
+        """Scores to the rows that they stand for."""
+        values = scores @ self._from_scores
+        values += self.scaling.centre
+        return values
 
+    # The scales go into the few components, which spares a division of every cell.
     @cached_property
     def _to_scores(self) -> Floats:
-        return self.components / self._score_units / self.scaling.scale
+        return self.components / self._score_units / self.scaling.scales
 
     @cached_property
     def _from_scores(self) -> Floats:
-        return self.components * self._score_units * self.scaling.scale
+        return self.components * self._score_units * self.scaling.scales
 
     @property
     def _score_units(self) -> Floats | float:
-        return np.sqrt(self.eigenvalues)[:, None] if self.whiten else 1.0
+        return np.sqrt(self.eigenvalues)[:, None] if self.scaling.method.whiten else 1.0
 
 
 def component_names(k: int) -> tuple[str, ...]:

@@ -1,70 +1,90 @@
-"""From rows and their moments to a model, by whichever exact route suits the shape."""
+"""From rows and their moments to a solution, by whichever exact route suits the shape."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.options import FitOptions
 from pcacli.pca import dense, krylov
-from pcacli.pca.method import Keep
+from pcacli.pca.arrays import Floats
+from pcacli.pca.method import Keep, Method
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Floats, Rows
+from pcacli.pca.rows import Rows
 from pcacli.pca.scaling import Scaling
-from pcacli.pca.side import TOO_LARGE, Side
+from pcacli.pca.side import Side
 from pcacli.pca.solution import Dropped, Solution
-from pcacli.system.memory import require_memory
 
 _TIE = 1e-9
-Found = tuple[Floats, Floats, Dropped]  # eigenvalues, eigenvectors, and the rest
 
 
-def solve(
-    rows: Rows, moments: Moments, how: FitOptions, keep: Keep, whole_spectrum: bool = False
-) -> Solution:
-    """Fit at least two rows. Where nothing varies, the model has no components."""
-    scaling = Scaling.of(moments, how)
+class _Found(NamedTuple):
+    """What a route finds, on the side of the table that it was given."""
+
+    eigenvalues: Floats
+    vectors: Floats
+    dropped: Dropped
+
+
+def solve(rows: Rows, moments: Moments, method: Method, keep: Keep, whole_spectrum: bool = False) -> Solution:
+    """The PCA of at least two rows. Where nothing varies, it has no components."""
+    scaling = Scaling.of(moments, method)
     if not scaling.greatest_rank:
-        return Solution(scaling, np.empty((0, len(scaling.mean))), np.empty(0), Dropped.of(np.empty(0)))
+        return Solution(scaling, np.empty((0, len(scaling.means))), np.empty(0), Dropped.of(np.empty(0)))
     side = Side.shorter(rows, moments, scaling)
-    solution = _iterated(side, scaling, keep, whole_spectrum) or _dense(side, scaling, keep, whole_spectrum)
-    values, vectors, dropped = solution
-    return Solution(scaling, signed(side.components(vectors)), values, dropped, how.whiten)
+    found = _by_iteration(side, scaling, keep, whole_spectrum)
+    if found is None:
+        found = _by_dense_solver(side, scaling, keep, whole_spectrum)
+    components = _with_fixed_signs(side.components(found.vectors))
+    return Solution(scaling, components, found.eigenvalues, found.dropped)
 
 
-def signed(components: Floats) -> Floats:
+def _with_fixed_signs(components: Floats) -> Floats:
     """Make each row's entry of largest magnitude positive; among near ties, the first."""
     sizes = np.abs(components)
     largest = (sizes >= sizes.max(axis=1, keepdims=True) - _TIE).argmax(axis=1)
-    return components * np.sign(components[np.arange(len(components)), largest])[:, None] + 0.0
+    signs = np.sign(components[np.arange(len(components)), largest])
+    return components * signs[:, None] + 0.0  # adding 0 turns -0.0 into 0.0
 
 
-def _iterated(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Found | None:
-    matrix = side.matrix if whole_spectrum else None  # formed first, it makes the iteration cheap
-    found = krylov.leading(side, keep, scaling.total_variance * scaling.divisor)
-    if found is None or found[0][-1] <= scaling.noise * scaling.divisor:
+def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found | None:
+    """None where the dense solver is the quicker or surer way."""
+    was_formed = side.is_formed
+    if whole_spectrum:
+        side.matrix()  # it is needed below, and makes the iteration cheap
+    leading = krylov.leading(side, keep, scaling.total_variance * scaling.divisor)
+    if leading is None:
         return None
-    values, vectors = found[0] / scaling.divisor, found[1]
-    if matrix is not None:
-        rest = np.linalg.eigvalsh(matrix)[::-1][len(values) : scaling.greatest_rank] / scaling.divisor
+    sums_of_squares, vectors = leading
+    if sums_of_squares[-1] <= scaling.noise * scaling.divisor:
+        return None
+    values = sums_of_squares / scaling.divisor
+
+    if whole_spectrum:
+        descending = np.linalg.eigvalsh(side.matrix())[::-1]
+        rest = descending[len(values) : scaling.greatest_rank] / scaling.divisor
         is_sharp = (rest > max(dense.FAINT * values[0], scaling.noise)).all()
-        return (values, vectors, Dropped.of(rest)) if is_sharp else None
+        return _Found(values, vectors, Dropped.of(rest)) if is_sharp else None
 
     def dropped_squares() -> float:
         remainder = (vectors.T * -values * scaling.divisor) @ vectors
-        remainder += side.matrix
+        remainder += side.matrix()
         return float(np.vdot(remainder, remainder)) / scaling.divisor**2
 
-    squares = dropped_squares if side.known is None else dropped_squares()
-    return values, vectors, Dropped(scaling.total_variance - float(values.sum()), squares, None)
+    total = scaling.total_variance - float(values.sum())
+    squares = dropped_squares() if was_formed else dropped_squares
+    return _Found(values, vectors, Dropped(total, squares, None))
 
 
-def _dense(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Found:
-    require_memory(6 * 8 * side.size**2, "a table this large in both directions", TOO_LARGE)
-    values, vectors = dense.eigenpairs(side.matrix)
-    rank, total = scaling.greatest_rank, scaling.total_variance * scaling.divisor
-    # The first dropped eigenvalue matters too: it says whether anything is left beside rounding.
-    last_that_matters = rank - 1 if whole_spectrum else min(keep.among(values, total), rank - 1)
+def _by_dense_solver(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found:
+    side.require_room_to_solve()
+    values, vectors = dense.eigenpairs(side.matrix())
+    last_that_matters = scaling.greatest_rank - 1
+    if not whole_spectrum:
+        # The first dropped eigenvalue matters too: it says whether anything is left beside rounding.
+        first_dropped = keep.among(values, scaling.total_variance * scaling.divisor)
+        last_that_matters = min(first_dropped, last_that_matters)
     if values[last_that_matters] < dense.FAINT * values[0]:
-        values, vectors = dense.sharpened(side, values, vectors)
-    values = values[:rank] / scaling.divisor
+        values, vectors = dense.sharpen(side, values, vectors)
+    values = values[: scaling.greatest_rank] / scaling.divisor
     values = values[values > scaling.noise]
     k = min(keep.among(values, scaling.total_variance), len(values))
-    return values[:k], np.ascontiguousarray(vectors[:k]), Dropped.of(values[k:])
+    return _Found(values[:k], np.ascontiguousarray(vectors[:k]), Dropped.of(values[k:]))

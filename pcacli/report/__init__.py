@@ -1,1 +1,1 @@
-"""An explanation as text, JSON, CSV, a plot or a page. Nothing is computed here."""
+"""An explanation as text, JSON, CSV, a plot or a page. No rows are read here."""

@@ -1,52 +1,54 @@
 """An explanation as one HTML page that needs no network."""
 
-from typing import Any
-
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pcacli import __version__
 from pcacli.report.escape import visible
-from pcacli.report.explanation import Explanation
+from pcacli.report.explanation import Explanation, RowName
 from pcacli.report.panels import coordinates
-from pcacli.report.plots import Drawing, drawn
+from pcacli.report.plots import Drawing, drawing_of
+from pcacli.version import VERSION
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_COMPONENTS = 15, 40, 6
+_MOST_VARIANCES = 15
+_MOST_COLUMNS = 40
+_MOST_COMPONENTS = 6
+_POINTS_IN_AN_INCH = 72
 
 
 def as_page(explanation: Explanation, command_line: str) -> str:
-    with drawn(explanation) as drawing:
-        svg = drawing.saved("svg").decode()
-        size, spots = drawing.figure.get_size_inches() * 72, _spots(drawing, explanation)
-    weights = explanation.model.components[: min(explanation.shown, _MOST_COMPONENTS)]
-    strongest = sorted((-abs(weights).max(axis=0)).argsort(kind="stable")[:_MOST_COLUMNS])
-    environment = Environment(
-        loader=PackageLoader("pcacli.report", "."), autoescape=True, undefined=StrictUndefined
-    )
+    with drawing_of(explanation) as drawing:
+        svg = drawing.save("svg").decode()
+        size = drawing.figure.get_size_inches() * _POINTS_IN_AN_INCH
+        spots = _spots(drawing, explanation)
+    loadings = explanation.loadings(as_correlations=False)[:_MOST_COMPONENTS]
+    sizes = np.abs(loadings).max(axis=0)
+    strongest = sorted(np.argsort(-sizes, kind="stable")[:_MOST_COLUMNS])
+
+    loader = PackageLoader("pcacli.report", ".")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["visible"] = lambda text: visible(str(text))
     return environment.get_template("page.html").render(
         it=explanation,
+        monitor=explanation.shown_rows.monitor,
         svg=svg[svg.index("<svg") :],
         size=size,
         spots=spots,
-        variance=list(zip(explanation.spectrum, explanation.shares, explanation.cumulative, strict=True))[
-            : min(explanation.shown, _MOST_ROWS)
-        ],
-        loadings=[(explanation.columns[at], weights[:, at]) for at in strongest],
-        largest=abs(weights).max(),
+        variance=explanation.variances(min(explanation.shown, _MOST_VARIANCES)),
+        loadings=[(explanation.columns[at], loadings[:, at]) for at in strongest],
+        largest=sizes.max(),
         command_line=command_line,
-        version=__version__,
+        version=VERSION,
     )
 
 
-def _spots(drawing: Drawing, explanation: Explanation) -> list[tuple[Any, ...]]:
+def _spots(drawing: Drawing, explanation: Explanation) -> list[tuple[float, float, RowName]]:
     """Where each row is in the SVG's own coordinates, and its name."""
     if drawing.scores is None:
         return []
-    shares = drawing.figure.transFigure.inverted().transform(
-        drawing.scores.transData.transform(coordinates(explanation))
-    )
-    width, height = drawing.figure.get_size_inches() * 72
+    on_screen = drawing.scores.transData.transform(coordinates(explanation))
+    shares_of_figure = drawing.figure.transFigure.inverted().transform(on_screen)
+    width, height = drawing.figure.get_size_inches() * _POINTS_IN_AN_INCH
     return [
-        (x * width, (1 - y) * height, point.name)
-        for (x, y), point in zip(shares, explanation.points, strict=True)
+        (across * width, (1 - up) * height, point.name)
+        for (across, up), point in zip(shares_of_figure, explanation.shown_rows.points, strict=True)
     ]

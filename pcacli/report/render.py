@@ -11,22 +11,25 @@ class Terminal(NamedTuple):
     colour: bool = False
 
 
-def render(
-    explanation: Explanation, options: ExplainOptions, terminal: Terminal, one_of_several: bool
-) -> str:
+def render(explanation: Explanation, options: ExplainOptions, terminal: Terminal, with_file: bool) -> str:
+    """`with_file` names the input, for an output that several share."""
     if options.format == "text":
         from pcacli.report.text import as_text
 
-        return as_text(explanation, options, terminal.width, terminal.colour, one_of_several)
+        return as_text(explanation, options, terminal.width, terminal.colour, with_file)
     from pcacli.report.for_programs import as_csv, as_json
 
-    return (as_json if options.format == "json" else as_csv)(explanation, options, one_of_several)
+    if options.format == "json":
+        return as_json(explanation, options, with_file)
+    return as_csv(explanation, options, with_file)
 
 
 def render_plot(explanation: Explanation, path: str) -> bytes:
-    from pcacli.report.plots import as_picture
+    from pcacli.report.plots import drawing_of
 
-    return as_picture(explanation, path.rsplit(".", 1)[-1].lower())
+    _, _, suffix = path.lower().rpartition(".")
+    with drawing_of(explanation) as drawing:
+        return drawing.save(suffix)
 
 
 def render_page(explanation: Explanation, command_line: str) -> bytes:

@@ -12,7 +12,11 @@ from pcacli.pca.solution import component_names
 from pcacli.report.escape import visible
 from pcacli.report.explanation import Explanation
 
-_MOST_ROWS, _MOST_DRIVERS, _DRIVEN, _BAR = 10, 5, 4, 30
+_MOST_ROWS = 10  # of a table of variances that would have over twice as many
+_MOST_DRIVERS = 5
+_COMPONENTS_WITH_DRIVERS = 4
+_LONGEST_BAR = 30
+_EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def as_text(
@@ -24,74 +28,71 @@ def as_text(
     )
     if with_file:
         console.print(f"{visible(explanation.file)}:", style="bold")
-    rows = explanation.shown if explanation.shown <= 2 * _MOST_ROWS else _MOST_ROWS
-    console.print(_variance_table(explanation, rows, min(_BAR, max(width - 45, 5))))
-    if hidden := explanation.shown - rows:
-        rest = explanation.shares[rows : explanation.shown].sum()
-        console.print(
-            f"and {hidden:,} more, with {rest:.1%} between them (--format csv lists all)", style="dim"
-        )
-
+    _print_variances(console, explanation, bar_width=min(_LONGEST_BAR, max(width - 45, 5)))
     console.print("\nColumns with the largest weights", style="bold")
     console.print(_drivers_table(explanation))
     console.print("\nComponents to keep", style="bold")
-    console.print(
-        "By " + "; by ".join(f"{rule}: {k}" for rule, k in explanation.rules()) + "."
-        if explanation.rules()
-        else ""
-    )
+    console.print(_rules(explanation))
     console.print(explanation.advice().replace(". ", ".\n"))
     for pitfall in explanation.pitfalls:
         console.print(Text.assemble("\n", ("Take care: ", "bold yellow"), visible(pitfall)))
+
     lines = [line.rstrip() for line in text.getvalue().splitlines()]
     if options.loadings:
         lines += ["", *_loadings(explanation, options.correlations)]
-    return "\n".join(lines) + "\n" + "\n" * with_file
+    if with_file:
+        lines.append("")
+    return "\n".join(lines) + "\n"
 
 
-def _variance_table(explanation: Explanation, rows: int, bar_width: int) -> Table:
+def _print_variances(console: Console, explanation: Explanation, bar_width: int) -> None:
+    rows = explanation.shown if explanation.shown <= 2 * _MOST_ROWS else _MOST_ROWS
     table = Table(box=None, pad_edge=False)
     table.add_column("Component")
     for heading in ("Eigenvalue", "Share", "Cumulative"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column(style="cyan", no_wrap=True)
-    shares = explanation.shares
-    for name, value, share, total in zip(
-        component_names(rows), explanation.spectrum, shares, explanation.cumulative, strict=False
-    ):
-        whole, eighths = divmod(round(8 * bar_width * share / shares[0]), 8)
-        table.add_row(name, f"{value:.6g}", f"{share:.1%}", f"{total:.1%}", "█" * whole + " ▏▎▍▌▋▊▉"[eighths])
-    return table
+    variances = explanation.variances(rows)
+    for name, eigenvalue, share, cumulative in variances:
+        whole, eighths = divmod(round(8 * bar_width * share / variances[0].share), 8)
+        bar = "█" * whole + _EIGHTHS[eighths]
+        table.add_row(name, f"{eigenvalue:.6g}", f"{share:.1%}", f"{cumulative:.1%}", bar)
+    console.print(table)
+
+    hidden = explanation.shown - rows
+    if hidden:
+        rest = explanation.shares[rows : explanation.shown].sum()
+        remark = f"and {hidden:,} more, with {rest:.1%} between them (--format csv lists all)"
+        console.print(remark, style="dim")
 
 
 def _drivers_table(explanation: Explanation) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    for at, name in enumerate(component_names(min(explanation.shown, explanation.model.k, _DRIVEN))):
-        drivers = explanation.drivers(at, _MOST_DRIVERS)
-        table.add_row(
-            name,
-            Text(
-                ", ".join(
-                    f"{visible(column, 40)} {weight:+.2g}"
-                    if abs(weight) < 0.1
-                    else f"{visible(column, 40)} {weight:+.2f}"
-                    for column, weight in drivers
-                )
-            ),
-        )
+    count = min(explanation.shown, explanation.solution.k, _COMPONENTS_WITH_DRIVERS)
+    for at, name in enumerate(component_names(count)):
+        drivers = [_driver(column, loading) for column, loading in explanation.drivers(at, _MOST_DRIVERS)]
+        table.add_row(name, Text(", ".join(drivers)))
     return table
 
 
-def _loadings(explanation: Explanation, correlations: bool) -> list[str]:
+def _driver(column: str, loading: float) -> str:
+    figure = f"{loading:+.2g}" if abs(loading) < 0.1 else f"{loading:+.2f}"
+    return f"{visible(column, 40)} {figure}"
+
+
+def _rules(explanation: Explanation) -> str:
+    answers = [f"{rule}: {k}" for rule, k in explanation.rules()]
+    return f"By {'; by '.join(answers)}." if answers else ""
+
+
+def _loadings(explanation: Explanation, as_correlations: bool) -> list[str]:
     """Plain lines: a rich table would take minutes over 50,000 columns, and would cut what does not fit."""
-    weights = explanation.weights(correlations)
-    names = ["Correlations" if correlations else "Weights", *map(visible, explanation.columns)]
+    loadings = explanation.loadings(as_correlations)
+    names = ["Correlations" if as_correlations else "Weights", *map(visible, explanation.columns)]
     width = max(map(cell_len, names))
-    row_format = " {:8.4f}" * len(weights)
-    cells = [
-        "".join(f" {name:>8}" for name in component_names(len(weights))),
-        *(row_format.format(*row) for row in weights.T.tolist()),
-    ]
-    return [name + " " * (width - cell_len(name)) + row for name, row in zip(names, cells, strict=True)]
+    row_format = " {:8.4f}" * len(loadings)
+    rows = ["".join(f" {name:>8}" for name in component_names(len(loadings)))]
+    rows += [row_format.format(*row) for row in loadings.T.tolist()]
+    return [name + " " * (width - cell_len(name)) + row for name, row in zip(names, rows, strict=True)]

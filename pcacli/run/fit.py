@@ -1,154 +1,123 @@
-"""Fit a model to a dataset: choose the columns, deal with the gaps, solve."""
+"""Fit a model: learn each step from the output of those before it, then solve."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import without
-from pcacli.data.source import Block
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaError, counted, listing
-from pcacli.model.model import Preparation, gap_guard
+from pcacli.model.model import Model
 from pcacli.options import FitOptions
-from pcacli.pca.impute import MOST_ROUNDS, filled_with, imputed, settled
+from pcacli.pca.column_stats import measure_columns
 from pcacli.pca.method import Keep
-from pcacli.pca.moments import ColumnStats, Moments, measure, moments_of, pooled
-from pcacli.pca.rows import Floats, Indices, Mapped, Rows
+from pcacli.pca.moments import NARROW
+from pcacli.pca.scaling import Overflow
 from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve
-
-_TOTAL = re.compile(r"\W*(grand )?(totals?|sum|summe|gesamt|totale?)\W*", re.I)
-
-
-class Fitted(NamedTuple):
-    model: Solution
-    columns: tuple[str, ...]
-    empty: tuple[str, ...]
-    means: Floats
-    tally: Tally
-    notes: list[Note]
+from pcacli.run.job import Job
+from pcacli.run.scan import refuse_total_row, require_enough_rows, scan_rows
+from pcacli.steps.keep_columns import KeepColumns
+from pcacli.steps.plan import replace_gap_step, steps_for
+from pcacli.steps.step import Step
 
 
-@dataclass(eq=False)
-class _Scan:
-    """What the first pass learns."""
+class Needs(NamedTuple):
+    """What a command wants of a fit, beyond the components that the user asked for."""
 
-    tally: Tally
-    moments: Moments
-    total_row: tuple[int, Floats] | None  # the last row's line and values, if it is labelled as a total
+    keep: Keep | None = None
+    whole_spectrum: bool = False
+    rows_again: bool = True  # whether it will visit the rows afterwards
 
 
-def fit_dataset(data: Dataset, how: FitOptions, keep: Keep, whole_spectrum: bool) -> Fitted:
-    missing = how.missing or "exclude"
-    preparation, empty, scan = _scanned(data, how)
-    columns, tally, moments = preparation.columns, scan.tally, scan.moments
-    if missing == "error" and (tally.incomplete or how.top):  # a gap also sways the choice of columns
-        list(data.map(gap_guard(data.roles.numbers, without(data.roles.numbers, empty)), "reading"))
-    if missing == "exclude" and 2 * tally.incomplete > tally.rows:
-        hint = "fill the gaps with --missing mean or --missing impute, or drop columns with --exclude"
-        raise PcaError(f"{tally.about_gaps(columns)}. Leaving them out would lose over half", hint)
-    if moments.count < 2:
-        raise PcaError(
-            f"a PCA needs at least 2 complete rows, and there {'is 1' if moments.count else 'are none'}"
-        )
-    if scan.total_row:
-        _refuse_total(data, *scan.total_row)
+def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
+    """The model, and the rows as it prepares them."""
+    options = job.fit_options
+    if options.scale is None:
+        options = replace(options, scale=as_read.source.default_scale)
+    as_read.cache.expect_more_passes()
+    rows = _without_empty_columns(as_read)
+    try:
+        steps = _learn_steps(rows, options)
+        solution, tally = _solve(rows.through(*steps), as_read, options, needs)
+    except Overflow as error:
+        error.hint += ", or use --transform log1p"
+        raise
 
-    notes = [Note(f"dropped as empty: {listing(empty)}")] if empty else []
-    rows = _rows(data, preparation, tally)
-    if missing == "impute" and tally.incomplete and (first := solve(rows, moments, how, Keep.asked(how))).k:
-        filler, has_converged = settled(Mapped(data, preparation.picked), first, how)
-        if not has_converged:
-            text = f"the imputation has not converged in {MOST_ROUNDS} rounds, so the result is approximate"
-            notes.append(Note(f"{text}. Fewer components (-k) settle sooner", warning=True))
-        rows = _rows(data, replace(preparation, fill=partial(imputed, filler)), tally)
-        moments = measure(rows)
-    model = solve(rows, moments, how, keep, whole_spectrum)
-    if not model.k:
+    k = min(options.keep.among(solution.eigenvalues, solution.scaling.total_variance), solution.k)
+    if options.missing in ("mean", "impute"):
+        # From here on gaps are filled from the finished solution, just as the saved model will fill them.
+        steps = replace_gap_step(steps, options.missing, solution.first(k))
+    source = rows.source
+    inputs = _inputs_needed(rows.columns, steps)
+    model = Model(
+        inputs=inputs,
+        labels=rows.roles.labels,
+        ignored=rows.roles.dropped + without(as_read.columns, inputs),
+        na=job.read_options.na,
+        convention=source.convention(rows.roles.selection.numbers),
+        transposition=source.transposition,
+        geometry=source.geometry.for_model() if source.geometry else None,
+        steps=steps,
+        columns=rows.through(*steps).columns,
+        solution=solution,
+        k=k,
+        rows=tally.rows,
+        gap_share=tally.gap_share(len(solution.scaling.means)),
+    )
+    return replace(model.prepare(rows), tally=tally), model
+
+
+def _without_empty_columns(rows: Dataset) -> Dataset:
+    """The first block nearly always shows that there are none, which spares a pass."""
+    first = rows.cache.first_block
+    if first is not None and not np.isnan(first.values).all(axis=0).any():
+        return rows
+    counts = measure_columns(rows).counts
+    if not counts.any():
+        raise PcaError("there are no rows of numbers")
+    if counts.all():
+        return rows
+    filled = tuple(rows.columns[at] for at in np.flatnonzero(counts))
+    rows.notes.append(Note(f"dropped as empty: {listing(without(rows.columns, filled))}"))
+    return rows.through(KeepColumns(filled))
+
+
+def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[Step, ...]:
+    steps = []
+    for step_class in steps_for(options):
+        step = step_class.learn(rows, options)
+        steps.append(step)
+        rows = rows.through(step)
+    return tuple(steps)
+
+
+def _solve(prepared: Dataset, as_read: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Tally]:
+    if len(prepared.columns) <= NARROW and not needs.rows_again:
+        prepared.cache.expect_one_pass()  # the scan forms the whole covariance
+    scan = scan_rows(prepared)
+    require_enough_rows(scan, prepared.columns)
+    if scan.ends_with_total_label:
+        refuse_total_row(as_read)
+    solution = solve(prepared, scan.moments, options.method, needs.keep or options.keep, needs.whole_spectrum)
+    if not solution.k:
         raise PcaError("no column varies, so there are no components")
 
-    if constant := [columns[index] for index in np.flatnonzero(model.scaling.constant)]:
-        notes.append(Note(f"constant, so given weight 0: {listing(constant)}"))
-    if how.components and how.components > model.k:
-        notes.append(
-            Note(f"the rank is {model.k}, so there are {counted(model.k, 'component')}, not {how.components}")
-        )
-    return Fitted(model, columns, empty, moments.mean, tally, notes)
+    if constant := [prepared.columns[at] for at in np.flatnonzero(solution.scaling.constant)]:
+        prepared.notes.append(Note(f"constant, so given weight 0: {listing(constant)}"))
+    if options.components and options.components > solution.k:
+        there_are = f"there are {counted(solution.k, 'component')}, not {options.components}"
+        prepared.notes.append(Note(f"the rank is {solution.k}, so {there_are}"))
+    return solution, scan.tally
 
 
-def _scanned(data: Dataset, how: FitOptions) -> tuple[Preparation, tuple[str, ...], _Scan]:
-    """One pass will do, unless columns must be chosen or filled first."""
-    names, fills = data.roles.numbers, how.missing in ("mean", "impute")
-    if not (how.top or fills):
-        scan = _scan(data, everything := Preparation(names))
-        if not np.any(scan.tally.gaps == scan.tally.rows):
-            return everything, (), scan
-    stats = data.fold(ColumnStats.of, ColumnStats.pooled)
-    pick: Indices = np.flatnonzero(stats.count)
-    if not len(pick):
-        raise PcaError("there are no rows of numbers")
-    if how.top:
-        pick = np.sort(pick[np.argsort(-stats.variance[pick], kind="stable")[: how.top]])
-    fill = partial(filled_with, stats.mean[pick]) if fills else None
-    preparation = Preparation(
-        tuple(names[index] for index in pick), pick if len(pick) < len(names) else None, fill
-    )
-    return (
-        preparation,
-        tuple(names[index] for index in np.flatnonzero(stats.count == 0)),
-        _scan(data, preparation),
-    )
-
-
-def _scan(data: Dataset, preparation: Preparation) -> _Scan:
-    return data.gather(partial(_scan_block, preparation), _pooled_scans, "reading")
-
-
-def _scan_block(preparation: Preparation, block: Block) -> _Scan:
-    values = preparation.picked(block.values)
-    tally, incomplete = Tally.of(values)
-    if tally.incomplete:
-        values = preparation.fill(values) if preparation.fill else values[~incomplete]
-    is_total = tally.rows and any(_TOTAL.fullmatch(str(label[-1].as_py())) for label in block.labels)
-    return _Scan(
-        tally, moments_of(values), (int(block.lines[-1]), block.values[-1].copy()) if is_total else None
-    )
-
-
-def _pooled_scans(scans: Iterable[_Scan]) -> _Scan:
-    tally, total_row = Tally(), None
-
-    def moments() -> Iterator[Moments]:
-        nonlocal total_row
-        for scan in scans:
-            tally.add(scan.tally)
-            total_row = scan.total_row
-            yield scan.moments
-
-    merged = pooled(moments())
-    return _Scan(tally, merged, total_row)
-
-
-def _rows(data: Dataset, preparation: Preparation, tally: Tally) -> Rows:
-    rows = data if preparation.pick is None else Mapped(data, preparation.picked)
-    return Mapped(rows, preparation.fill or _complete) if tally.incomplete else rows
-
-
-def _complete(values: Floats) -> Floats:
-    return values[~Tally.of(values)[1]]
-
-
-def _refuse_total(data: Dataset, line: int, last: Floats) -> None:
-    """A row of totals would make the first component all by itself."""
-    stats = data.fold(ColumnStats.of, ColumnStats.pooled)
-    above = stats.count * stats.mean - last
-    is_sum = np.isclose(above, last, rtol=0.01) | ((above > 0) & (last > above))
-    if 2 * is_sum.sum() > np.count_nonzero(~np.isnan(last)):
-        raise PcaError(
-            "this row is the total of those above, not a sample", "remove it from the file", line=line
-        )
+def _inputs_needed(columns: tuple[str, ...], steps: Sequence[Step]) -> tuple[str, ...]:
+    """New data may lack a column that is dropped before any step has mixed it with others."""
+    for step in steps:
+        if step.mixes_columns:
+            break
+        columns = step.columns_after(columns)
+    return columns

@@ -1,6 +1,5 @@
 """Everything that a command was told, and what it reports back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,54 +7,57 @@ from pcacli.errors import Note
 from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
+from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import Workers
 
 if TYPE_CHECKING:
-    from pcacli.model.model import Fit
-
-Progress = Callable[[str, float], None]  # what is being done, and the share of it so far (0 where unknown)
-
-
-def unwatched(stage: str, share: float) -> None:
-    pass
+    from pcacli.model.model import Model
 
 
 class Item(NamedTuple):
+    """One input, not yet opened."""
+
     path: str
     name: str  # within its folder: what its output is called, and its label
 
 
 @dataclass(frozen=True)
 class Job:
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    fitting: FitOptions = field(default_factory=FitOptions)
-    models: ModelOptions = field(default_factory=ModelOptions)
-    writing: WriteOptions = field(default_factory=WriteOptions)
-    running: RunOptions = field(default_factory=RunOptions)
+    """A run's options, and what `start` has made ready for it."""
+
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    fit_options: FitOptions = field(default_factory=FitOptions)
+    model_options: ModelOptions = field(default_factory=ModelOptions)
+    write_options: WriteOptions = field(default_factory=WriteOptions)
+    run_options: RunOptions = field(default_factory=RunOptions)
+
+    saved_model: "Model | None" = None  # what --model names, read once
+    outputs: Outputs = field(default_factory=Outputs)
     progress: Progress = unwatched
     cluster: Workers | None = None
-    outputs: Outputs = field(default_factory=Outputs)
-    saved: "Fit | None" = None  # what --model names, read once
     # The client's, since a cluster's workers have their own.
     folder: str = ""  # where relative paths start
     umask: int | None = None
 
     def options_that_refit(self) -> list[str]:
-        """Those given that a saved fit cannot take."""
-        names = [name for name in self.fitting.given() if name not in ("components", "missing")]
-        if self.reading.columns:
+        """Those given that a saved model cannot take."""
+        names = [name for name in self.fit_options.given() if name not in ("components", "missing")]
+        if self.read_options.columns:
             names.append("columns")
         return names
 
     def input(self, item: Item) -> Input:
-        return Input(item.path, folder=self.folder)
+        return Input(item.path, folder=self.folder, short_name=item.name)
 
     def for_worker(self) -> "Job":
+        """Without what cannot leave this process."""
         return replace(self, progress=unwatched, cluster=None, outputs=Outputs())
 
 
 @dataclass
 class Summary:
+    """How one data set's run went."""
+
     file: str
     facts: list[str]  # what was decided
     notes: list[Note]

@@ -1,101 +1,107 @@
-"""What the commands make of each block of rows."""
+"""What the commands make of each block of prepared rows."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from pcacli.data import arrow
-from pcacli.data.source import Block
+from pcacli.data.block import Block, incomplete_rows
+from pcacli.data.result import Result
 from pcacli.data.tally import Tally
-from pcacli.errors import Note, PcaError, counted
-from pcacli.formats.format import Output
-from pcacli.model.model import Fit, Preparation, gap_guard
-from pcacli.options import Transform
+from pcacli.errors import Note, counted
+from pcacli.model.model import Model
 from pcacli.pca.monitor import Monitor
-from pcacli.pca.rows import Floats
-from pcacli.pca.solution import Solution, component_names
-from pcacli.steps.snv import restored
+from pcacli.pca.solution import component_names
 
 
-@dataclass(frozen=True, eq=False)
-class Product:
-    names: tuple[str, ...]
-    preparation: Preparation
-    compute: Callable[[Floats, Tally], Output]
-    are_scores: bool = False
-    texts: tuple[str, ...] = ()  # the names that are not of numbers
-    needs_values: bool = False  # whether a row of only gaps stays empty, however gaps are filled
+class Product(ABC):
+    """Turns a block into the same rows of an output."""
+
+    names: tuple[str, ...]  # of the output's columns, after the labels
+    text_names: tuple[str, ...] = ()  # those of them that are not of numbers
+    are_scores = False
+    fits_geometry = False  # whether the output can be laid out as the input was
+
+    def make(self, block: Block) -> tuple[Result, Tally]:
+        tally = Tally.of(block)
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = self._compute(block, tally)
+        is_infinite = np.isinf(result.values)
+        if is_infinite.any():
+            row = int(is_infinite.any(axis=1).argmax())
+            raise block.error("the result is too large to hold", "is it the right model?", row)
+        if tally.incomplete:  # not every BLAS carries a NaN through a product with 0
+            result.values[incomplete_rows(block.values)] = np.nan
+        return result, tally
 
     def notes(self, tally: Tally) -> list[Note]:
-        if not (self.needs_values and self.preparation.fill and tally.empty):
+        return []
+
+    @abstractmethod
+    def _compute(self, block: Block, tally: Tally) -> Result: ...
+
+
+class Scores(Product):
+    are_scores = True
+    fits_geometry = True
+
+    def __init__(self, model: Model) -> None:
+        self.names = component_names(model.k)
+        self._solution = model.kept
+
+    def _compute(self, block: Block, tally: Tally) -> Result:
+        return Result(block.labels, self._solution.project(block.values))
+
+
+class Reconstructed(Product):
+    """The rows that blocks of the leading `k` scores stand for."""
+
+    def __init__(self, model: Model, k: int) -> None:
+        self.names = model.columns
+        self.fits_geometry = model.rebuilt_geometry is not None
+        self._model = model
+        self._solution = model.kept.first(k)
+
+    def _compute(self, block: Block, tally: Tally) -> Result:
+        values = self._solution.reconstruct(block.values)
+        rebuilt = self._model.undo(replace(block, values=values, columns=self.names, gaps=None))
+        return Result(block.labels, rebuilt.values)
+
+
+class Denoised(Reconstructed):
+    """Rows to their scores and back."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model, model.k)
+
+    def _compute(self, block: Block, tally: Tally) -> Result:
+        return super()._compute(block.with_values(self._solution.project(block.values)), tally)
+
+
+class Checked(Product):
+    """Each row's T² and SPE, whether it is an outlier, and why."""
+
+    names = ("t2", "spe", "outlier", "cause")
+    text_names = ("outlier", "cause")
+
+    def __init__(self, model: Model, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._columns = arrow.strings(model.columns)
+        self._fills_gaps = model.gap_step.fills
+
+    def notes(self, tally: Tally) -> list[Note]:
+        if not (self._fills_gaps and tally.empty):
             return []
         return [Note(f"{counted(tally.empty, 'row')} with no values at all cannot be checked", warning=True)]
 
-    def make(self, block: Block) -> tuple[Output, Tally]:
-        values, tally, incomplete = self.preparation.prepared(block)
-        if self.needs_values and self.preparation.fill and tally.empty:
-            values[np.isnan(self.preparation.picked(block.values)).all(axis=1)] = np.nan
-        with np.errstate(over="ignore", invalid="ignore"):
-            output = self.compute(values, tally)
-        if np.isinf(output.values).any():
-            line = int(block.lines[int(np.isinf(output.values).any(axis=1).argmax())])
-            raise PcaError(
-                "the result is too large to hold", "is it the right model?", file=block.file, line=line
-            )
-        if tally.incomplete and not self.preparation.fill:
-            output.values[incomplete] = np.nan
-        return output._replace(labels=block.labels), tally
-
-
-def scores(fit: Fit, read: tuple[str, ...]) -> Product:
-    return Product(
-        component_names(fit.k), fit.preparation(read), partial(_scores, fit.model), are_scores=True
-    )
-
-
-def denoised(fit: Fit, read: tuple[str, ...]) -> Product:
-    return Product(
-        fit.recipe.columns, fit.preparation(read), partial(_denoised, fit.model, fit.recipe.transform)
-    )
-
-
-def originals(fit: Fit, read: tuple[str, ...]) -> Product:
-    """From as many leading scores as were read."""
-    model = fit.model.first(len(read))
-    preparation = Preparation(read, guard=gap_guard(read, read) if fit.recipe.missing == "error" else None)
-    return Product(fit.recipe.columns, preparation, partial(_originals, model, fit.recipe.transform))
-
-
-def verdicts(fit: Fit, read: tuple[str, ...], monitor: Monitor) -> Product:
-    compute = partial(_verdicts, monitor, arrow.strings(fit.recipe.columns))
-    return Product(
-        ("t2", "spe", "outlier", "cause"),
-        fit.preparation(read),
-        compute,
-        texts=("outlier", "cause"),
-        needs_values=True,
-    )
-
-
-def _scores(model: Solution, values: Floats, _: Tally) -> Output:
-    return Output((), model.project(values))
-
-
-def _originals(model: Solution, transform: Transform | None, values: Floats, _: Tally) -> Output:
-    return Output((), restored(model.reconstruct(values), transform))
-
-
-def _denoised(model: Solution, transform: Transform | None, values: Floats, tally: Tally) -> Output:
-    return _originals(model, transform, model.project(values), tally)
-
-
-def _verdicts(monitor: Monitor, columns: pa.Array, values: Floats, tally: Tally) -> Output:
-    t2, spe, outlier, cause = monitor.judge(values)
-    tally.causes = Counter(cause[outlier].tolist())
-    judged = ~np.isnan(t2)
-    further = arrow.from_numpy(outlier, judged), columns.take(arrow.from_numpy(cause, judged))
-    return Output((), np.column_stack([t2, spe]), further)
+    def _compute(self, block: Block, tally: Tally) -> Result:
+        values = block.values
+        if block.gaps is not None and tally.empty:  # filled up, such a row would look perfectly healthy
+            values = np.where(block.gaps.all(axis=1, keepdims=True), np.nan, values)
+        t2, spe, outlier, cause = self._monitor.judge(values)
+        tally.causes = Counter(cause[outlier].tolist())
+        is_judged = ~np.isnan(t2)
+        further = arrow.from_numpy(outlier, is_judged), self._columns.take(arrow.from_numpy(cause, is_judged))
+        return Result(block.labels, np.column_stack([t2, spe]), further)

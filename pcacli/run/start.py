@@ -14,51 +14,62 @@ from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection, is_stream
 
 
-class Start(NamedTuple):
+class Started(NamedTuple):
     items: list[Item]
     job: Job
     notes: list[Note]
 
 
 @contextmanager
-def started(
+def start(
     paths: Sequence[str], wanted: Callable[[str], bool], job: Job, side_outputs: Sequence[str | None] = ()
-) -> Iterator[Start]:
+) -> Iterator[Started]:
     """Find the inputs and protect them, read the model, and reach the cluster.
 
     The job's outputs are discarded at the end of the block, unless it has landed them.
     """
+    combine = job.run_options.combine
     protection = Protection(paths)
-    named_outputs = list(filter(None, [job.writing.output, job.models.save_model, *side_outputs]))
-    finder = Finder(wanted, protection, named_outputs, job.writing.out_dir, job.running.combine)
-    items, notes = finder.items(paths), finder.notes
-    protection.add_inputs([*(item.path for item in items), job.models.model])
-    if job.running.combine:
-        items, left_out = of_one_kind(items, paths)
-        notes += left_out
+    named_outputs = [job.write_options.output, job.model_options.save_model, *side_outputs]
+    finder = Finder(wanted, protection, list(filter(None, named_outputs)), job.write_options.out_dir, combine)
+    items = finder.items(paths)
+    notes = finder.notes
+    protection.add_inputs([*(item.path for item in items), job.model_options.model])
+    if combine:
+        items = of_one_kind(items, paths, notes)
     with ExitStack() as stack:
         outputs = stack.enter_context(Outputs(protection, paths[0] if paths else "-"))
-        job = replace(with_saved_fit(job), outputs=outputs)
-        if job.running.cluster is not None:
-            if pipe := next((item.path for item in items if is_stream(item.path)), None):
-                hint = "give a file that they all see"
-                raise UsageError("a cluster's workers cannot read a pipe", hint, file=pipe)
-            from pcacli.system.scheduler import connected
+        job = replace(with_saved_model(job), outputs=outputs)
+        if job.run_options.cluster is not None:
+            _refuse_pipes(items)
+            from pcacli.system.scheduler import connect
 
-            cluster = stack.enter_context(connected(job.running.cluster))
-            os.umask(umask := os.umask(0o077))  # it can only be read by setting it
-            job = replace(job, cluster=cluster, folder=os.getcwd(), umask=umask)
-        yield Start(items, job, notes)
+            cluster = stack.enter_context(connect(job.run_options.cluster))
+            job = replace(job, cluster=cluster, folder=os.getcwd(), umask=_umask())
+        yield Started(items, job, notes)
 
 
-def with_saved_fit(job: Job) -> Job:
+def with_saved_model(job: Job) -> Job:
     """Read what --model names, unless that is done: it may come from a pipe."""
-    if job.models.model is None or job.saved:
+    path = job.model_options.model
+    if path is None or job.saved_model:
         return job
-    from pcacli.model.file import read_model
-    from pcacli.run.prepare import adjusted
+    from pcacli.model.load import load_model
 
-    if fixed := job.options_that_refit():
+    if refitting := job.options_that_refit():
         hint = "leave it out, or fit anew"
-        raise UsageError(f"{flag(fixed[0])} would change the fit, which --model has fixed", hint)
-    return replace(job, saved=adjusted(read_model(job.models.model), job.fitting))
+        raise UsageError(f"{flag(refitting[0])} would change the fit, which --model has fixed", hint)
+    return replace(job, saved_model=load_model(path).with_options(job.fit_options))
+
+
+def _refuse_pipes(items: Sequence[Item]) -> None:
+    for item in items:
+        if is_stream(item.path):
+            hint = "give a file that they all see"
+            raise UsageError("a cluster's workers cannot read a pipe", hint, file=item.path)
+
+
+def _umask() -> int:
+    umask = os.umask(0o077)  # it can only be read by setting it
+    os.umask(umask)
+    return umask

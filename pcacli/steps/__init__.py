@@ -1,1 +1,31 @@
-"""The steps that prepare rows."""
+"""The list of steps. It loads none until one is asked for, so that --help can name them without numpy."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+
+class Entry(NamedTuple):
+    name: str  # in a model's file, and with _ for - the name of the step's own file
+    class_name: str
+    transform: str = ""  # what it does, if --transform offers it
+
+
+STEPS = (
+    Entry("log1p", "Log1p", transform="take log(1+x)"),
+    Entry("snv", "Snv", transform="standardise each row"),
+    Entry("top", "Top"),
+    Entry("missing-error", "RefuseGaps"),
+    Entry("missing-exclude", "ExcludeIncomplete"),
+    Entry("missing-mean", "FillWithMeans"),
+    Entry("missing-impute", "Impute"),
+)
+TRANSFORMS = {entry.name: entry.transform for entry in STEPS if entry.transform}
+
+
+def step_class(name: str) -> Any:
+    """The subclass of `Step` that has this name, or None."""
+    for entry in STEPS:
+        if entry.name == name:
+            module = import_module(f"pcacli.steps.{name.replace('-', '_')}")
+            return getattr(module, entry.class_name)
+    return None

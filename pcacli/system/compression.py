@@ -1,6 +1,7 @@
 """gzip, bzip2, xz and zstd, as streams."""
 
 import io
+import os
 import re
 from typing import IO, Any
 
@@ -12,8 +13,17 @@ _MAGIC = re.compile(
 
 
 def compression_of(start: bytes) -> str | None:
+    """By a file's first bytes."""
     magic = _MAGIC.match(start)
     return magic.lastgroup if magic else None
+
+
+def split_suffix(path: str | None) -> tuple[str, str | None]:
+    """A name's suffix and its compression, in lower case: '.csv' and 'gz'."""
+    stem, suffix = os.path.splitext((path or "").lower())
+    if suffix in SUFFIXES:
+        return os.path.splitext(stem)[1], suffix[1:]
+    return suffix, None
 
 
 def packing(stream: IO[bytes], compression: str) -> IO[bytes]:
@@ -66,6 +76,9 @@ class _EveryStream(io.RawIOBase):
     def _next_stream(self) -> bytes:
         """Its first bytes, after any padding of zeros."""
         start: bytes = self._decompressor.unused_data.lstrip(b"\0")
-        while not start and (more := self._packed.read(1 << 16)):
+        while not start:
+            more = self._packed.read(1 << 16)
+            if not more:
+                break
             start = more.lstrip(b"\0")
         return start

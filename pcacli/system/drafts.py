@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from pcacli.errors import PcaError
-from pcacli.formats.suffixes import split_suffix
-from pcacli.system.compression import packing
+from pcacli.system.compression import packing, split_suffix
 from pcacli.system.pipes import OutputPipe
 from pcacli.system.protection import is_stream
 

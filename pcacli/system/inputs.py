@@ -19,9 +19,12 @@ _START_BYTES = 1024
 class Input:
     """A named source of bytes. `start` is its first kilobyte, decompressed."""
 
-    def __init__(self, path: str, content: bytes | None = None, folder: str = "") -> None:
+    def __init__(
+        self, path: str, content: bytes | None = None, folder: str = "", short_name: str = ""
+    ) -> None:
         """With `content`, the path is only a name for it. A relative path starts from `folder`."""
         self.name = "standard input" if path == "-" else path
+        self.short_name = short_name or path  # where its rows need a label
         self.path = os.path.join(folder, path)
         self.size = 0  # as stored; for a pipe, unknown until it has been read whole
         self._pipe: RecordedPipe | None = None
@@ -30,14 +33,14 @@ class Input:
         self._version: tuple[int, int] | None = None
         if content is not None:
             self.size = len(content)
-        elif path != "-" and stat.S_ISREG((status := os.stat(self.path)).st_mode):
-            self.size = status.st_size
-            self.path = str(Path(self.path).absolute())  # it may be read again from another working folder
+        elif path == "-":
+            self._pipe = RecordedPipe(0)
         else:
-            self._pipe = RecordedPipe(0 if path == "-" else self.path)
+            self._find_file()
         self.start = self._read_start()
-        if content is None and (compression := compression_of(self.start)):
-            self._compression = compression
+        if content is None:
+            self._compression = compression_of(self.start)
+        if self._compression:
             self.start = self._read_start()
 
     @property
@@ -68,6 +71,14 @@ class Input:
         with self._stored(last_time=False) as stream:
             yield stream
 
+    def _find_file(self) -> None:
+        status = os.stat(self.path)
+        if stat.S_ISREG(status.st_mode):
+            self.size = status.st_size
+            self.path = str(Path(self.path).absolute())  # it may be read again from another working folder
+        else:
+            self._pipe = RecordedPipe(self.path)
+
     def _read_start(self) -> bytes:
         with self._stored(last_time=False) as stored, self._unpacked(stored) as stream:
             return stream.read(_START_BYTES)
@@ -77,7 +88,8 @@ class Input:
         with naming_file(self.name):
             for piece in self.pieces(1 << 22):
                 content.write(piece)
-                self.size = self._pipe.record.tell() if self._pipe else self.size
+                if self._pipe:
+                    self.size = self._pipe.record.tell()
                 require_proportion(content.tell(), self.size)
                 require_memory(content.tell(), "reading it whole", "give it as a plain file")
         return content.getvalue()

@@ -44,7 +44,8 @@ class _Replay(io.RawIOBase):
         return self._pipe.stream.fileno()
 
     def readinto(self, buffer: Any) -> int:
-        if replayed := self._pipe.record.readinto(buffer):
+        replayed = self._pipe.record.readinto(buffer)
+        if replayed:
             return replayed
         while (count := self._pipe.stream.readinto(buffer)) is None:  # non-blocking, and empty for now
             select.select([self], [], [])

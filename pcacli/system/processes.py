@@ -17,6 +17,7 @@ from pcacli.system.threads import Workers, keep_to_one_core
 
 @contextmanager
 def processes(count: int) -> Iterator[Workers]:
+    """So many workers, for as long as the block lasts."""
     # A fork starts with the imports done. The libraries' idle threads are safe under it, though Python warns.
     warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -12,6 +12,8 @@ _INPUT = "an input"
 
 
 class Protection:
+    """Asked before any output is drafted."""
+
     def __init__(self, named: Sequence[str] = ()) -> None:
         """`named` are the files and folders that the user gave as input."""
         self._named = {os.path.realpath(path) for path in named}
@@ -19,7 +21,8 @@ class Protection:
         self._taken: dict[object, str] = {}
 
     def add_inputs(self, files: Iterable[str | None]) -> None:
-        self._taken.update({_identity(0 if path == "-" else path): _INPUT for path in files if path})
+        for path in filter(None, files):
+            self._taken[_identity(0 if path == "-" else path)] = _INPUT
 
     def is_earlier_output(self, path: str) -> bool:
         """Whether pcacli made this file from these inputs. What it made from others is data now."""
@@ -60,8 +63,9 @@ class Protection:
 
     def _is_in_input_folder(self, path: str) -> bool:
         """A link counts where it stands and where it leads."""
-        places = (os.path.dirname(path), path) if self.folders else ()
-        return any(self.folder_of(os.path.realpath(place)) for place in places)
+        if not self.folders:
+            return False
+        return any(self.folder_of(os.path.realpath(place)) for place in (os.path.dirname(path), path))
 
 
 def is_stream(path: str) -> bool:

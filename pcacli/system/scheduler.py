@@ -16,7 +16,8 @@ _TASKS_FOR_EACH_THREAD = 2
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Workers]:
+def connect(address: str) -> Iterator[Workers]:
+    """The scheduler's workers, for as long as the block lasts."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -64,9 +65,8 @@ class _Cluster:
         try:
             yield
         except KilledWorker as error:
-            raise PcaError(
-                "a task killed every worker that tried it", "give the workers more memory"
-            ) from error
+            hint = "give the workers more memory"
+            raise PcaError("a task killed every worker that tried it", hint) from error
         except Exception as error:  # Dask reports a lost scheduler in many ways
             if self.client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
                 raise

@@ -50,8 +50,11 @@ class Spool:
 
 
 class _Segment:
+    """One temporary file, which goes when the last of its values' getters does."""
+
     def __init__(self) -> None:
-        self.size, self._lock = 0, Lock()
+        self.size = 0
+        self._lock = Lock()
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the segment
         finalize(self, self._file.raw.close)
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pcacli.system import quotas
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 _MOST_THREADS = 8  # past this, threads wait for the one reader and only add memory
 _THREAD_BYTES = 128 << 20  # a thread's blocks, with room for the rest
-_alone = False
+_keeps_to_one_core = False
 
 
 class Task(Protocol):
@@ -28,7 +28,7 @@ class Workers(NamedTuple):
     submit: Callable[[Any, Any], Task]  # takes a function and its argument
     ahead: int  # how many items may be under way, and so in memory
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map(self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
         pending: deque[Task] = deque()
         for item in items:
             pending.append(self.submit(work, item))
@@ -38,18 +38,24 @@ class Workers(NamedTuple):
             yield pending.popleft().result()
 
 
-def threaded(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def threaded(work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
     """Map over threads. A lone item runs here, where BLAS may use every core."""
     items = iter(items)
     first = deque(islice(items, 2))
-    several = len(first) > 1
-    everything = chain((first.popleft() for _ in range(len(first))), items)
-    if _alone or not several:
+    are_several = len(first) > 1
+    everything = chain(_drain(first), items)
+    if _keeps_to_one_core or not are_several:
         yield from map(work, everything)
         return
     count = min(quotas.workers(_THREAD_BYTES), _MOST_THREADS)
     with single_blas_thread(), ThreadPoolExecutor(count) as executor:
         yield from Workers(executor.submit, ahead=count + 2).map(work, everything)
+
+
+def _drain(items: deque[Given]) -> Iterator[Given]:
+    """Give each item away, so that none stays in memory to the end."""
+    while items:
+        yield items.popleft()
 
 
 def single_blas_thread() -> AbstractContextManager[Any]:
@@ -58,8 +64,8 @@ def single_blas_thread() -> AbstractContextManager[Any]:
 
 def keep_to_one_core() -> None:
     """For a worker process whose siblings fill the other cores."""
-    global _alone
-    _alone = True
+    global _keeps_to_one_core
+    _keeps_to_one_core = True
     single_blas_thread()
 
 

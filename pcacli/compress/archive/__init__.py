@@ -3,3 +3,6 @@
 channels -> tiles -> basis -> quantise -> entropy -> container, and polish after decoding.
 All that decoding does is permanent.
 """
+
+MAGIC = b"\x89PCAI\r\n"
+SUFFIX = ".pcai"

@@ -23,13 +23,10 @@ _STEPS = np.array([  # between the levels of expected size, in 1024ths
     7000, 10000, 14500, 22000, 36000, 65000, 130000, 260000, 520000,
 ])
 # fmt: on
-_LEVEL_OF = np.repeat(
-    np.arange(len(_STEPS) + 1, dtype=np.uint8), np.diff(_STEPS, prepend=0, append=_STEPS[-1] + 1)
-)
 _LEVELS = len(_STEPS) + 1
-EXPECTED = np.tile(
-    np.append(_STEPS, 2 * _STEPS[-1]), 4
-)  # by context: (first or later plane, low or high, level)
+_LEVEL_OF = np.repeat(np.arange(_LEVELS, dtype=np.uint8), np.diff(_STEPS, prepend=0, append=_STEPS[-1] + 1))
+# By context: (first or later plane, low or high frequency, level).
+EXPECTED = np.tile(np.append(_STEPS, 2 * _STEPS[-1]), 4)
 
 
 def passes(
@@ -49,12 +46,14 @@ def passes(
         rows = np.arange(max(diagonal - SIZE + 1, 0), min(diagonal, SIZE - 1) + 1)
         span = slice(rows[0] + _MARGIN, rows[-1] + 1 + _MARGIN)
         positions = (rows * SIZE + diagonal - rows)[:, None, None] * tiles.size + tiles
-        group = np.uint8(_LEVELS * (2 * (earlier is not None) + (diagonal > 2)))
-        known, exists = np.zeros_like(recent[0]), np.zeros_like(present[0])
+        first_context = _first_context(earlier is not None, diagonal)
+        known = np.zeros_like(recent[0])
+        exists = np.zeros_like(present[0])
         exists[span] = 1
 
         lower = _lower(recent, span)
-        evidence, weight = 8 * lower + (7 * _adjacent(lower) >> 2), 15 * _lower(present, span)
+        evidence = 8 * lower + (7 * _adjacent(lower) >> 2)
+        weight = 15 * _lower(present, span)
         if earlier is not None:
             same = earlier[rows, diagonal - rows]
             evidence += 48 * same + 4 * _adjacent(same)
@@ -64,10 +63,20 @@ def passes(
                 evidence += 80 * _adjacent(known[span]) + 64 * _beside(known, span)
                 weight += 4 * 80 + 64 * _beside(exists, span)
             chosen = np.flatnonzero(chessboard[rows % 2] == is_second)
-            expected = (evidence * ((1 << 16) // np.maximum(weight, 1))).take(chosen) >> 6
-            yield (at := positions.take(chosen)), _LEVEL_OF.take(expected, mode="clip") + group
+            inverse_weight = (1 << 16) // np.maximum(weight, 1)
+            expected = (evidence * inverse_weight).take(chosen) >> 6  # in 1024ths
+            at = positions.take(chosen)
+            yield at, _LEVEL_OF.take(expected, mode="clip") + first_context
             known[span].reshape(-1)[chosen] = sizes.take(at)
-        recent, present = [known, *recent[:2]], [exists, *present[:2]]
+        recent = [known, *recent[:2]]
+        present = [exists, *present[:2]]
+
+
+def _first_context(is_later_plane: bool, diagonal: int) -> np.uint8:
+    group = 2 if is_later_plane else 0
+    if diagonal > 2:
+        group += 1
+    return np.uint8(group * _LEVELS)
 
 
 def _lower(recent: list[Sizes], span: slice) -> Sizes:
@@ -86,10 +95,10 @@ def _beside(diagonal: Sizes, span: slice) -> Sizes:
 
 
 def _along(diagonal: Sizes, span: slice, first: int, *shifts: int) -> Sizes:
-    return sum(
-        (diagonal[span.start + by : span.stop + by] for by in shifts),
-        diagonal[span.start + first : span.stop + first],
-    )
+    total = diagonal[span.start + first : span.stop + first]
+    for shift in shifts:
+        total = total + diagonal[span.start + shift : span.stop + shift]
+    return total
 
 
 def _adjacent(values: Sizes) -> Sizes:

@@ -12,24 +12,28 @@ from pcacli.system.threads import threaded
 
 def decode(data: bytes) -> Picture:
     archive = from_bytes(data)
-    header, count = archive.header, len(archive.taps)
+    header = archive.header
+    plane_count = len(archive.taps)
 
-    def unpacked(strip: tuple[bytes, slice]) -> Levels:
-        return entropy.unpack(strip[0], header.strip_shape(count, strip[1]))
+    def unpack_strip(strip: tuple[bytes, slice]) -> Levels:
+        content, rows = strip
+        return entropy.unpack(content, header.strip_shape(plane_count, rows))
 
-    def plane(index: int) -> tiles.Plane:
-        levels = np.concatenate([strip[index] for strip in strips], axis=2)
-        result = rough_plane(levels, archive.step, archive.rotations[index], header)
-        polish.apply(result, archive.taps[index], archive.step)
-        return result
+    strips = list(threaded(unpack_strip, zip(archive.strips, header.strips(), strict=True)))
 
-    strips = list(threaded(unpacked, zip(archive.strips, header.strips(), strict=True)))
-    samples = archive.channels.samples(list(threaded(plane, range(count))), header.shape, header.dtype)
-    return with_extras(samples, header, archive.extras)
+    def decode_plane(number: int) -> tiles.Plane:
+        levels = np.concatenate([strip[number] for strip in strips], axis=2)
+        plane = rough_plane(levels, archive.step, archive.rotations[number], header)
+        polish.apply(plane, archive.taps[number], archive.step)
+        return plane
+
+    planes = list(threaded(decode_plane, range(plane_count)))
+    pixels = archive.channels.to_pixels(planes, header.shape, header.dtype)
+    return with_extras(pixels, header, archive.extras)
 
 
 def rough_plane(levels: Levels, step: float, rotations: basis.Rotations, header: Header) -> tiles.Plane:
     """A plane before its polish. The encoder judges its own work through this too."""
     coefficients = np.multiply(levels, np.float32(step), dtype=np.float32)
-    basis.rotate(coefficients, rotations, back=True)
-    return tiles.synthesised(coefficients, header.shape[0], header.shape[1])
+    basis.rotate_back(coefficients, rotations)
+    return tiles.to_plane(coefficients, header.shape[0], header.shape[1])

@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.compress.archive import basis, entropy, extras, polish, tiles
+from pcacli.compress.archive import basis, entropy, polish, tiles
 from pcacli.compress.archive.channels import Channels
 from pcacli.compress.archive.container import MOST_CHANNELS, Archive, Header, to_bytes
 from pcacli.compress.archive.decode import rough_plane
-from pcacli.compress.archive.quantise import Levels, quantised, surroundings
+from pcacli.compress.archive.extras import pack_extras
+from pcacli.compress.archive.quantise import Levels, quantise, surroundings
 from pcacli.compress.archive.search import just_met
 from pcacli.data.pixels.picture import Picture, require_size
 from pcacli.errors import PcaError
 from pcacli.system.threads import threaded
 
-_COARSEST = 8.0
+_COARSEST = 8.0  # a coarseness is the logarithm of the quantiser's step, to the base 2
 _OTHER_MACHINES = 1e-3  # dB; they may round a few samples the other way
 _BITS_FOR_A_LEVEL = 6  # roughly, for one that is not 0
+_GUESS_STRIDE = 37
 
 
 def encode(picture: Picture, psnr: float, size: int | None = None) -> tuple[bytes, float]:
@@ -26,7 +28,8 @@ def encode(picture: Picture, psnr: float, size: int | None = None) -> tuple[byte
     if picture.shape[2] > MOST_CHANNELS:
         raise PcaError(f"an archive holds at most {MOST_CHANNELS:,} bands")
     encoder = _Encoder(picture)
-    return encoder.finished(encoder.for_psnr(psnr) if size is None else encoder.for_size(size))
+    coarseness = encoder.coarseness_for_psnr(psnr) if size is None else encoder.coarseness_for_size(size)
+    return encoder.finish(coarseness)
 
 
 class _Plane(NamedTuple):
@@ -36,7 +39,17 @@ class _Plane(NamedTuple):
     energy: tiles.Coefficients
 
     def levels(self, coarseness: float) -> Levels:
-        return quantised(self.coefficients, self.energy, _step(coarseness))
+        return quantise(self.coefficients, self.energy, _step(coarseness))
+
+
+class _Judged(NamedTuple):
+    psnr: float  # of the decoded picture
+    taps: list[polish.Taps]  # for each plane
+
+
+class _Packed(NamedTuple):
+    archive: Archive  # but for its polish
+    planes: list[int]  # those in it: the ones with anything left
 
 
 def _step(coarseness: float) -> float:
@@ -48,85 +61,106 @@ class _Encoder:
     """Transforms once, then tries one coarseness after another."""
 
     def __init__(self, picture: Picture) -> None:
-        self._picture, self._header = picture, Header(picture.shape, picture.samples.dtype, picture.colour)
+        self._picture = picture
+        self._header = Header(picture.shape, picture.pixels.dtype, picture.colour)
         require_size(self._header.coefficients)
-        self._channels, self._extras = Channels.of(picture.solid, picture.peak), extras.packed(picture)
-        self._originals = self._channels.planes(picture.solid)
-        self._cosines = list(threaded(tiles.analysed, self._originals))
+        self._channels = Channels.of(picture.solid, picture.peak)
+        self._extras = pack_extras(picture)
+        self._originals = self._channels.to_planes(picture.solid)
+        self._cosines = list(threaded(tiles.to_coefficients, self._originals))
         largest = max((max(plane.max(), -plane.min()) for plane in self._cosines), default=1.0)
-        self._limits = math.log2(largest) - 21, _COARSEST  # levels must fit the entropy coder's tokens
-        self._judged, self._packed = cache(self._judge), cache(self._pack)
+        self._finest = math.log2(largest) - 21  # levels must fit the entropy coder's tokens
+        self._planes: list[_Plane] = []
+        self._judged = cache(self._judge)
+        self._packed = cache(self._pack)
 
-    def for_psnr(self, wanted: float) -> float:
+    def coarseness_for_psnr(self, wanted: float) -> float:
         wanted += _OTHER_MACHINES
-        start = self._learn(2.4 - wanted / 6.02)  # each halving of the step gains at most 6 dB
-        found = just_met(lambda x: self._judged(x)[0] - wanted, start, -4.5, self._limits, close_enough=0.03)
+
+        def spare_decibels(coarseness: float) -> float:
+            return self._judged(coarseness).psnr - wanted
+
+        start = self._learn_basis(2.4 - wanted / 6.02)  # each halving of the step gains at most 6 dB
+        found = just_met(spare_decibels, start, -4.5, (self._finest, _COARSEST), close_enough=0.03)
         if found is None:
-            best = self._judged(self._limits[0])[0]
+            best = self._judged(self._finest).psnr
             raise PcaError(f"an archive of this picture reaches only {best:.1f} dB", "lower --psnr")
         return found
 
-    def for_size(self, size: int) -> float:
-        sample = np.abs(np.concatenate([[1e-9], *(plane.ravel()[::37] for plane in self._cosines)]))
-        share = min(8 * size / _BITS_FOR_A_LEVEL / (37 * len(sample)), 0.9)
-        start = self._learn(math.log2(1.6 * np.quantile(sample, 1 - share) + 1e-9))
-        found = just_met(
-            lambda x: math.log2(size / self._size(x)), start, 0.9, self._limits, close_enough=0.02
-        )
+    def coarseness_for_size(self, size: int) -> float:
+        def spare_room(coarseness: float) -> float:
+            return math.log2(size / self._size(coarseness))
+
+        def exactness(coarseness: float) -> float:
+            return 1 if self._judged(coarseness).psnr == math.inf else -1
+
+        start = self._learn_basis(self._guess_for_size(size))
+        found = just_met(spare_room, start, 0.9, (self._finest, _COARSEST), close_enough=0.02)
         if found is None:
-            raise PcaError(
-                f"the smallest archive of this picture has {self._size(_COARSEST):,} bytes", "raise --size"
-            )
-        if self._judged(found)[0] < math.inf:
+            message = f"the smallest archive of this picture has {self._size(_COARSEST):,} bytes"
+            raise PcaError(message, "raise --size")
+        if self._judged(found).psnr < math.inf:
             return found
         # Bytes beyond those of an exact copy would be wasted.
-        exact = just_met(
-            lambda x: 1 if self._judged(x)[0] == math.inf else -1, found, -1, (found, _COARSEST), 0
-        )
+        exact = just_met(exactness, found, -1, (found, _COARSEST), close_enough=0)
         return exact if exact is not None and self._size(exact) <= size else found
 
-    def finished(self, coarseness: float) -> tuple[bytes, float]:
-        (psnr, taps), (archive, kept) = self._judged(coarseness), self._packed(coarseness)
-        return to_bytes(archive._replace(taps=[taps[index] for index in kept])), psnr
+    def finish(self, coarseness: float) -> tuple[bytes, float]:
+        psnr, taps = self._judged(coarseness)
+        archive, planes = self._packed(coarseness)
+        return to_bytes(archive._replace(taps=[taps[number] for number in planes])), psnr
 
-    def _learn(self, guess: float) -> float:
+    def _guess_for_size(self, size: int) -> float:
+        """The coarseness that leaves about as many levels as there is room for."""
+        some = np.abs(np.concatenate([[1e-9], *(plane.ravel()[::_GUESS_STRIDE] for plane in self._cosines)]))
+        share = min(8 * size / _BITS_FOR_A_LEVEL / (_GUESS_STRIDE * len(some)), 0.9)
+        return math.log2(1.6 * np.quantile(some, 1 - share) + 1e-9)
+
+    def _learn_basis(self, guess: float) -> float:
         """Turn each plane's tiles to the basis that suits about this coarseness."""
-        coarseness = min(max(guess, self._limits[0]), _COARSEST)
+        coarseness = min(max(guess, self._finest), _COARSEST)
 
-        def learned(index: int) -> _Plane:
-            coefficients = self._cosines[index]
-            basis.rotate(coefficients, rotations := basis.learned(coefficients, _step(coarseness)))
-            return _Plane(self._originals[index], rotations, coefficients, surroundings(coefficients))
+        def learn_plane(number: int) -> _Plane:
+            coefficients = self._cosines[number]
+            rotations = basis.learn(coefficients, _step(coarseness))
+            basis.rotate(coefficients, rotations)
+            return _Plane(self._originals[number], rotations, coefficients, surroundings(coefficients))
 
-        self._planes = list(threaded(learned, range(len(self._cosines))))
+        self._planes = list(threaded(learn_plane, range(len(self._cosines))))
         return coarseness
 
-    def _judge(self, coarseness: float) -> tuple[float, list[polish.Taps]]:
-        """The PSNR of the decoded picture, and each plane's polish."""
-        step, header = _step(coarseness), self._header
+    def _judge(self, coarseness: float) -> _Judged:
+        step = _step(coarseness)
+        header = self._header
 
-        def decoded(plane: _Plane) -> tuple[tiles.Plane, polish.Taps]:
-            result = rough_plane(plane.levels(coarseness), step, plane.rotations, header)
-            polish.apply(result, taps := polish.fitted(result, plane.original, step), step)
-            return result, taps
+        def decode_plane(plane: _Plane) -> tuple[tiles.Plane, polish.Taps]:
+            decoded = rough_plane(plane.levels(coarseness), step, plane.rotations, header)
+            taps = polish.fit_taps(decoded, plane.original, step)
+            polish.apply(decoded, taps, step)
+            return decoded, taps
 
-        results = list(threaded(decoded, self._planes))
-        samples = self._channels.samples([plane for plane, _ in results], header.shape, header.dtype)
-        return self._picture.psnr(samples), [taps for _, taps in results]
+        results = list(threaded(decode_plane, self._planes))
+        pixels = self._channels.to_pixels([decoded for decoded, _ in results], header.shape, header.dtype)
+        return _Judged(self._picture.psnr(pixels), [taps for _, taps in results])
 
-    def _pack(self, coarseness: float) -> tuple[Archive, list[int]]:
-        """The archive but for its polish, and the planes in it: those with anything left."""
+    def _pack(self, coarseness: float) -> _Packed:
         levels = [plane.levels(coarseness) for plane in self._planes]
-        kept = [index for index, own in enumerate(levels) if own.any()]
+        kept = [number for number, own in enumerate(levels) if own.any()]
 
-        def strip(rows: slice) -> bytes:
-            parts = np.array([levels[index][:, :, rows] for index in kept], np.int32)
+        def pack_strip(rows: slice) -> bytes:
+            parts = np.array([levels[number][:, :, rows] for number in kept], np.int32)
             return entropy.pack(parts.reshape(self._header.strip_shape(len(kept), rows)))
 
-        channels = self._channels._replace(axes=self._channels.axes[kept])
-        rotations, taps = [self._planes[index].rotations for index in kept], [polish.NONE] * len(kept)
-        strips = list(threaded(strip, self._header.strips()))
-        return Archive(self._header, channels, _step(coarseness), rotations, taps, self._extras, strips), kept
+        archive = Archive(
+            header=self._header,
+            channels=self._channels._replace(axes=self._channels.axes[kept]),
+            step=_step(coarseness),
+            rotations=[self._planes[number].rotations for number in kept],
+            taps=[polish.NONE] * len(kept),
+            extras=self._extras,
+            strips=list(threaded(pack_strip, self._header.strips())),
+        )
+        return _Packed(archive, kept)
 
     def _size(self, coarseness: float) -> int:
-        return len(to_bytes(self._packed(coarseness)[0]))
+        return len(to_bytes(self._packed(coarseness).archive))

@@ -12,9 +12,10 @@ def residuals(means: Levels) -> Levels:
     return means - _predicted(padded, places[0], places[1])
 
 
-def restored(residuals: Levels) -> Levels:
+def restore(residuals: Levels) -> Levels:
     """An anti-diagonal at a time: its tiles do not depend on each other."""
-    padded, (_, down, across) = np.pad(residuals, ((0, 0), (1, 0), (1, 0))), residuals.shape
+    _, down, across = residuals.shape
+    padded = np.pad(residuals, ((0, 0), (1, 0), (1, 0)))
     for total in range(2, down + across + 1):
         rows = np.arange(max(total - across, 1), min(total - 1, down) + 1)
         padded[:, rows, total - rows] += _predicted(padded, rows, total - rows)
@@ -23,9 +24,7 @@ def restored(residuals: Levels) -> Levels:
 
 def _predicted(padded: Levels, rows: np.ndarray, columns: np.ndarray) -> Levels:
     """The median of left, above, and the plane through them and the corner."""
-    left, above, corner = (
-        padded[:, rows, columns - 1],
-        padded[:, rows - 1, columns],
-        padded[:, rows - 1, columns - 1],
-    )
+    left = padded[:, rows, columns - 1]
+    above = padded[:, rows - 1, columns]
+    corner = padded[:, rows - 1, columns - 1]
     return np.clip(left + above - corner, np.minimum(left, above), np.maximum(left, above))

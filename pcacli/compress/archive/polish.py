@@ -1,5 +1,6 @@
 """A small filter after decoding, fitted by least squares. It smooths ripples and leaves edges alone."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,14 +20,16 @@ COUNT = 2 * len(_OFFSETS)
 NONE = np.zeros(COUNT, np.int8)
 
 
-def fitted(decoded: Plane, original: Plane, step: float) -> Taps:
-    padded, bands = np.pad(decoded, _REACH, "edge"), _bands(decoded)
+def fit_taps(decoded: Plane, original: Plane, step: float) -> Taps:
+    """The filter that brings the decoded plane nearest to the original."""
+    padded = np.pad(decoded, _REACH, "edge")
+    bands = _bands(decoded)
     products = np.zeros((COUNT, COUNT + 1))
-    for rows in bands[:: -(-len(bands) // _MOST_BANDS)]:
+    for rows in bands[:: math.ceil(len(bands) / _MOST_BANDS)]:
         terms = np.array([*_terms(padded, rows, step), original[rows] - decoded[rows]]).reshape(COUNT + 1, -1)
         products += (terms @ terms.T)[:COUNT]
-    weights = np.linalg.lstsq(products[:, :COUNT], products[:, COUNT], rcond=1e-6)[0]
-    taps = np.rint(weights * _UNIT).clip(-127, 127) / _UNIT
+    exact = np.linalg.lstsq(products[:, :COUNT], products[:, COUNT], rcond=1e-6)[0]
+    taps = np.rint(exact * _UNIT).clip(-127, 127) / _UNIT
     helps = taps @ products[:, :COUNT] @ taps < 2 * taps @ products[:, COUNT]  # even after that rounding
     return (taps * _UNIT).astype(np.int8) if helps else NONE
 
@@ -42,13 +45,15 @@ def apply(plane: Plane, taps: Taps, step: float) -> None:
 
 def _terms(padded: Plane, rows: slice, step: float) -> Iterator[Plane]:
     """For each pair of opposite neighbours, their differences from the pixel: whole, then cut to a ripple."""
-    width, limit = padded.shape[1] - 2 * _REACH, np.float32(_RIPPLE * step)
+    width = padded.shape[1] - 2 * _REACH
+    limit = np.float32(_RIPPLE * step)
 
     def shifted(down: int, right: int) -> Plane:
         return padded[rows.start + _REACH + down : rows.stop + _REACH + down, _REACH + right :][:, :width]
 
     for down, right in _OFFSETS:
-        ahead, behind = shifted(down, right) - shifted(0, 0), shifted(-down, -right) - shifted(0, 0)
+        ahead = shifted(down, right) - shifted(0, 0)
+        behind = shifted(-down, -right) - shifted(0, 0)
         yield ahead + behind
         yield ahead.clip(-limit, limit) + behind.clip(-limit, limit)
 

@@ -24,7 +24,7 @@ def surroundings(coefficients: Coefficients) -> Coefficients:
     return within
 
 
-def quantised(coefficients: Coefficients, energy: Coefficients, step: float) -> Levels:
+def quantise(coefficients: Coefficients, energy: Coefficients, step: float) -> Levels:
     """Among zeros, a lone 1 costs many bits, and makes its neighbours dearer too: it must be earned."""
     levels = np.empty(coefficients.shape, np.int32)
     quiet = np.float32(_QUIET * step) ** 2
@@ -39,7 +39,8 @@ def quantised(coefficients: Coefficients, energy: Coefficients, step: float) -> 
 def _spread(values: Coefficients, axis: int) -> Coefficients:
     """Each value plus those on either side."""
     total = values.copy()
-    source, target = np.moveaxis(values, axis, 0), np.moveaxis(total, axis, 0)
+    source = np.moveaxis(values, axis, 0)
+    target = np.moveaxis(total, axis, 0)
     target[1:] += source[:-1]
     target[:-1] += source[1:]
     return total

@@ -1,38 +1,60 @@
 """Find the quantiser step that just meets a goal."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 _MOST_TRIES = 24
+_TRIES_TO_INTERPOLATE = 8  # after these, it bisects
+_LONGEST_STRIDE = 4
+
+
+class _Try(NamedTuple):
+    x: float
+    margin: float
 
 
 def just_met(
-    margin: Callable[[float], float],
+    margin_at: Callable[[float], float],
     start: float,
     slope: float,
     limits: tuple[float, float],
     close_enough: float,
 ) -> float | None:
-    """The x at which `margin(x)` is least but not negative, or None if it is negative everywhere.
+    """The x at which the margin is least but not negative, or None if it is negative everywhere.
 
     `slope` is a guess at how the margin changes with x; tries that straddle the goal replace it.
     """
-    safe, bold = limits if slope < 0 else limits[::-1]
-    met: tuple[float, float] | None = None
-    missed: tuple[float, float] | None = None
-    x = min(max(start, limits[0]), limits[1])
+    safest, boldest = limits if slope < 0 else limits[::-1]
+    aim = close_enough / 2
+    met = None
+    missed = None
+    x = _clip(start, *limits)
     for attempt in range(_MOST_TRIES):
-        found = margin(x)
-        met, missed = ((x, found), missed) if found >= 0 else (met, (x, found))
-        if 0 <= found <= close_enough or x == (bold if found >= 0 else safe):
+        margin = margin_at(x)
+        if margin >= 0:
+            met = _Try(x, margin)
+            is_done = margin <= close_enough or x == boldest
+        else:
+            missed = _Try(x, margin)
+            is_done = x == safest
+        if is_done:
             break
         if met and missed:
-            if abs(met[0] - missed[0]) < 1e-3:
+            if abs(met.x - missed.x) < 1e-3:
                 break
-            share = (met[1] - close_enough / 2) / (met[1] - missed[1])
-            x = met[0] + (missed[0] - met[0]) * (
-                min(max(share, 0.05), 0.95) if met[1] < 1e9 and attempt < 8 else 0.5
-            )
+            x = _between(met, missed, aim, attempt)
         else:
-            stride = min(max((close_enough / 2 - found) / slope * 1.5**attempt, -4), 4)
-            x = min(max(x + stride, limits[0]), limits[1])
-    return met[0] if met else None
+            stride = (aim - margin) / slope * 1.5**attempt
+            x = _clip(x + _clip(stride, -_LONGEST_STRIDE, _LONGEST_STRIDE), *limits)
+    return met.x if met else None
+
+
+def _between(met: _Try, missed: _Try, aim: float, attempt: int) -> float:
+    share = 0.5
+    if met.margin < 1e9 and attempt < _TRIES_TO_INTERPOLATE:  # an exact copy's margin is infinite
+        share = _clip((met.margin - aim) / (met.margin - missed.margin), 0.05, 0.95)
+    return met.x + (missed.x - met.x) * share
+
+
+def _clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)

@@ -4,6 +4,7 @@ A filter over the tiles' edges comes first (Tran, Liang and Tu, 2003). Its inver
 neighbours, so coarse quantising leaves no blocks.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -18,10 +19,11 @@ _STRETCH = (1.28, 1.1, 1.05, 1.06, 1.06, 1.0, 1.0, 1.0)
 
 
 def count(pixels: int) -> int:
-    return -(-pixels // SIZE)
+    """How many tiles it takes to cover so many pixels."""
+    return math.ceil(pixels / SIZE)
 
 
-def analysed(plane: Plane) -> Coefficients:
+def to_coefficients(plane: Plane) -> Coefficients:
     height, width = plane.shape
     plane = np.pad(plane, ((0, -height % SIZE), (0, -width % SIZE)), "symmetric")
     lap, cosines = _forward()
@@ -31,14 +33,15 @@ def analysed(plane: Plane) -> Coefficients:
     return plane.reshape(count(height), SIZE, count(width), SIZE).transpose(1, 3, 0, 2).copy()
 
 
-def synthesised(coefficients: Coefficients, height: int, width: int) -> Plane:
+def to_plane(coefficients: Coefficients, height: int, width: int) -> Plane:
     unlap, cosines = (np.linalg.inv(matrix.astype(float)).astype(np.float32) for matrix in _forward())
     _, _, down, across = coefficients.shape
     plane = coefficients.transpose(3, 1, 2, 0).reshape(across * SIZE, down * SIZE)
     for is_last in (False, True):
         plane = (cosines @ plane.reshape(-1, SIZE, plane.shape[1])).reshape(plane.shape)
         _filter_edges(plane, unlap)
-        plane = plane if is_last else plane.T.copy()
+        if not is_last:
+            plane = plane.T.copy()
     return plane[:height, :width]
 
 
@@ -50,11 +53,13 @@ def _filter_edges(plane: Plane, matrix: Plane) -> None:
 @cache
 def _forward() -> tuple[Plane, Plane]:
     """The edge filter, and the cosines weighted so that an error costs the same in every coefficient."""
-    same, flip = np.eye(_HALF), np.eye(_HALF)[::-1]
+    same = np.eye(_HALF)
+    flip = same[::-1]
     butterfly = np.block([[same, flip], [flip, -same]]) / np.sqrt(2)
     middle = np.eye(SIZE)
     middle[_HALF:, _HALF:] = flip @ _cosines(_HALF, 0).T @ np.diag(_STRETCH) @ _cosines(_HALF, 0.5) @ flip
-    lap, cosines = butterfly @ middle @ butterfly, _cosines(SIZE, 0)
+    lap = butterfly @ middle @ butterfly
+    cosines = _cosines(SIZE, 0)
     unlap = np.linalg.inv(lap)
     spread = np.vstack([unlap[:, _HALF:] @ cosines.T[:_HALF], unlap[:, :_HALF] @ cosines.T[_HALF:]])
     return lap.astype(np.float32), (cosines * np.linalg.norm(spread, axis=0)[:, None]).astype(np.float32)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pcacli.data.cells.kinds import Kind
+from pcacli.data.cells.kinds import OTHER_MARK, Kind
 from pcacli.data.cells.profile import Profile
 from pcacli.errors import PcaError
-from pcacli.pca.rows import Indices
+from pcacli.pca.arrays import Indices
 
 _HINT = "name the decimal mark with --decimal . or --decimal ,"
 _MAY_BE_GROUPED = {".": Kind.MAYBE_COMMA, ",": Kind.MAYBE_POINT}
@@ -27,8 +27,11 @@ class Convention(NamedTuple):
 
 def own_mark(profile: Profile, columns: Indices, between_commas: bool) -> str | None:
     """The mark that a table's cells decide. Between commas, a point is never a thousands separator."""
-    has_points = between_commas and profile.counts[Kind.MAYBE_POINT, columns].any()
-    return profile.shown_decimal(columns) or ("." if has_points else None)
+    if shown := profile.shown_decimal(columns):
+        return shown
+    if between_commas and profile.counts[Kind.MAYBE_POINT, columns].any():
+        return "."
+    return None
 
 
 def borrowed_mark(
@@ -36,7 +39,8 @@ def borrowed_mark(
 ) -> str:
     """The data set's mark. Thousands are believed only in a column that has them elsewhere."""
     grouped = {name.casefold() for name in usual.grouped}
-    for mark in ".," if usual.mark is None else usual.mark:
+    marks = [usual.mark] if usual.mark else [".", ","]
+    for mark in marks:
         for column in columns[profile.counts[_MAY_BE_GROUPED[mark], columns] > 0]:
             if names[column].casefold() not in grouped and not (between_commas and grouped):
                 raise _conflict(usual, mark, names[column])
@@ -46,8 +50,10 @@ def borrowed_mark(
 def likely_mark(profile: Profile, columns: Indices, names: Sequence[str]) -> str:
     """Where nothing decides: the mark that the cells show, unless it may well separate thousands."""
     counts = profile.counts[:, columns]
-    points, commas = counts[Kind.MAYBE_POINT] > 0, counts[Kind.MAYBE_COMMA] > 0
-    doubtful = points if points.any() and commas.any() else (points | commas) & (counts[Kind.WHOLE] > 0)
+    points = counts[Kind.MAYBE_POINT] > 0
+    commas = counts[Kind.MAYBE_COMMA] > 0
+    beside_whole_numbers = (points | commas) & (counts[Kind.WHOLE] > 0)
+    doubtful = points if points.any() and commas.any() else beside_whole_numbers
     if doubtful.any():
         first = doubtful.argmax()
         raise PcaError(_doubt("." if points[first] else ","), _HINT, column=names[columns[first]])
@@ -59,7 +65,7 @@ def _doubt(mark: str) -> str:
 
 
 def _conflict(usual: Convention, mark: str, column: str) -> PcaError:
-    other = "," if mark == "." else "."
+    other = OTHER_MARK[mark]
     elsewhere = f"'{mark}'" if usual.mark else "both '.' and ','"
     message = f"{_doubt(other)}, since the mark is {elsewhere} elsewhere in this data set or its model"
     hint = (

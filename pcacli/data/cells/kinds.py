@@ -8,18 +8,20 @@ import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pcacli.data import arrow
-from pcacli.data.cells.cells import Bytes, Cells
-from pcacli.pca.rows import Mask
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.tricks import Bytes, is_digit, replace_where
+from pcacli.pca.arrays import Mask
 
 
 class Kind(IntEnum):
+    """The order counts: those from NEARLY on are meant as numbers, and those from POINT on hold a mark."""
+
     MISSING = 0
     WORD = 1
     NEARLY = 2  # meant as a number, but not one: <0.1, inf
@@ -34,6 +36,7 @@ class Kind(IntEnum):
 
 
 Kinds = NDArray[np.uint8]
+OTHER_MARK = {".": ",", ",": "."}
 NEEDS_MARK = {".": (Kind.POINT, Kind.GROUPED_POINT), ",": (Kind.COMMA, Kind.GROUPED_COMMA)}
 _SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
 _MISSING_MARKS = frozenset(["", "na", "n/a", "nan", "null", "none", "?", ".", "..", "-", *_SHEET_ERRORS])
@@ -42,15 +45,19 @@ _CURRENCY = r"(?:(?:[A-Z]{1,2}(?=\$))?[$¢-¥₠-₿]\s*)"
 
 
 def _grammar(mark: str, other: str) -> re.Pattern[str]:
-    group = rf"[{other}\s'’]"
-    whole = rf"(?:[09]+|9{{1,3}}(?:{group}[09]{{3}})+|9{{1,2}}(?:,[09]{{2}})+,[09]{{3}}(?<!{mark}...))"
-    amount = rf"(?:{whole}(?:{mark}[09]*)?|{mark}[09]+)(?:[eE][-+−]?[09]+)?\s*(?:%|{_CURRENCY})?"
-    return re.compile(
-        rf"(?:[-+−]?{_CURRENCY}?|{_CURRENCY}[-+−]){amount}|{_CURRENCY}?\({_CURRENCY}?{amount}\)"
-    )
+    """Of a number's shape, where `mark` is the decimal mark and `other` may separate thousands."""
+    in_thousands = rf"9{{1,3}}(?:[{other}\s'’][09]{{3}})+"
+    in_lakhs = rf"9{{1,2}}(?:,[09]{{2}})+,[09]{{3}}(?<!{mark}...)"
+    whole = rf"(?:[09]+|{in_thousands}|{in_lakhs})"
+    exponent = r"(?:[eE][-+−]?[09]+)"
+    amount = rf"(?:{whole}(?:{mark}[09]*)?|{mark}[09]+){exponent}?\s*(?:%|{_CURRENCY})?"
+    signed = rf"(?:[-+−]?{_CURRENCY}?|{_CURRENCY}[-+−]){amount}"
+    in_brackets = rf"{_CURRENCY}?\({_CURRENCY}?{amount}\)"
+    return re.compile(f"{signed}|{in_brackets}")
 
 
-_WITH_POINT, _WITH_COMMA = _grammar(r"\.", ","), _grammar(",", ".")
+_WITH_POINT = _grammar(r"\.", ",")
+_WITH_COMMA = _grammar(",", ".")
 _NEARLY = re.compile(
     r"(?:[<>≤≥~]=?\s*[-+−]?)?[\d.,]*\d(?:e[-+]?\d+)?\s*[-%]?|[-+−]?(?:inf|infinity|∞)|[<>] ?[a-z]{2,4}", re.I
 )
@@ -58,55 +65,58 @@ _NEARLY = re.compile(
 
 def classify(cells: Cells, na: Sequence[str] = ()) -> Kinds:
     """The kind of each cell. `na` adds marks for a missing value."""
-    kinds = by_shape(cells, kind_of)
-    if na:
-        kinds[marked(cells, na)] = Kind.MISSING
-    return kinds
-
-
-def by_shape(cells: Cells, judge: Any) -> Kinds:
-    """Call `judge` once for each distinct shape, and give every cell its answer."""
     shapes = Cells(_shapes(cells.data), cells.bounds).interleaved().dictionary_encode()
-    answers = np.array([*map(judge, shapes.dictionary.to_pylist())], np.uint8)
-    return answers.take(arrow.to_numpy(shapes.indices, np.int32)[::2]).reshape(cells.shape)
-
-
-def marked(cells: Cells, na: Sequence[str]) -> Mask:
-    folded = pc.utf8_lower(pc.utf8_trim_whitespace(cells.strings()))
-    found = pc.is_in(folded, arrow.strings([mark.strip().lower() for mark in na]))
-    return arrow.to_numpy(found, np.uint8).view(bool).reshape(cells.shape)
-
-
-def is_digit(data: Bytes) -> Mask:
-    return data - np.uint8(ord("0")) < 10
+    kinds_of_shapes = np.array([_kind_of(shape) for shape in shapes.dictionary.to_pylist()], np.uint8)
+    kinds = kinds_of_shapes.take(cells.answers(shapes.indices, np.int32))
+    if na:
+        kinds[_is_among(cells, na)] = Kind.MISSING
+    return kinds
 
 
 def _shapes(data: Bytes) -> Bytes:
     """Every digit becomes 9, but for a leading 0: that tells codes and fractions from thousands."""
-    digit = is_digit(data)
-    leading_zero = data == ord("0")
-    leading_zero[1:] &= ~digit[:-1]
-    return data + (np.uint8(ord("9")) - data) * (digit ^ leading_zero)
+    digits = is_digit(data)
+    leading_zeros = data == ord("0")
+    leading_zeros[1:] &= ~digits[:-1]
+    return replace_where(data, digits & ~leading_zeros, ord("9"))
+
+
+def _is_among(cells: Cells, marks: Sequence[str]) -> Mask:
+    folded = pc.utf8_lower(pc.utf8_trim_whitespace(cells.strings()))
+    found = pc.is_in(folded, arrow.strings([mark.strip().lower() for mark in marks]))
+    return arrow.to_numpy(found, np.uint8).view(bool).reshape(cells.shape)
 
 
 @lru_cache(4096)
-def kind_of(shape: str) -> Kind:
+def _kind_of(shape: str) -> Kind:
     shape = shape.strip()
     if shape.lower() in _MISSING_MARKS:
         return Kind.MISSING
     if len(shape) > _LONGEST_NUMBER:
         return Kind.WORD
-    point, comma = _WITH_POINT.fullmatch(shape), _WITH_COMMA.fullmatch(shape)
-    if point and comma:
-        if "," in shape and ("$" in shape or "£" in shape):
-            return Kind.GROUPED_POINT  # prices in these are not written with a decimal comma and three places
-        if "." in shape or "," in shape:
-            return Kind.MAYBE_POINT if "." in shape else Kind.MAYBE_COMMA
-        return Kind.CODE if shape.startswith("09") and shape.isdigit() else Kind.WHOLE
-    if point:
+    fits_point = _WITH_POINT.fullmatch(shape)
+    fits_comma = _WITH_COMMA.fullmatch(shape)
+    if fits_point and fits_comma:
+        return _kind_under_either_mark(shape)
+    if fits_point:
         return Kind.GROUPED_POINT if "," in shape else Kind.POINT
-    if comma:
+    if fits_comma:
         return Kind.GROUPED_COMMA if "." in shape else Kind.COMMA
-    wide_digits = not shape.isascii() and _NEARLY.fullmatch(unicodedata.normalize("NFKC", shape))
+    return Kind.NEARLY if _is_nearly_a_number(shape) else Kind.WORD
+
+
+def _kind_under_either_mark(shape: str) -> Kind:
+    if "," in shape and ("$" in shape or "£" in shape):
+        return Kind.GROUPED_POINT  # prices in these are not written with a decimal comma and three places
+    if "." in shape:
+        return Kind.MAYBE_POINT
+    if "," in shape:
+        return Kind.MAYBE_COMMA
+    return Kind.CODE if shape.startswith("09") and shape.isdigit() else Kind.WHOLE
+
+
+def _is_nearly_a_number(shape: str) -> bool:
+    has_wide_digits = not shape.isascii() and _NEARLY.fullmatch(unicodedata.normalize("NFKC", shape))
     is_bound = _NEARLY.fullmatch(shape) and not shape[0].isdigit()
-    return Kind.NEARLY if wide_digits or is_bound or re.fullmatch(r"[\d.,]*\d-", shape) else Kind.WORD
+    has_trailing_minus = re.fullmatch(r"[\d.,]*\d-", shape)
+    return bool(has_wide_digits or is_bound or has_trailing_minus)

@@ -1,35 +1,45 @@
 """How many cells of each kind each column has, and what follows from that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from pcacli.data.cells.kinds import NEEDS_MARK, Kind, Kinds
-from pcacli.pca.rows import Indices, Mask
+from pcacli.data import arrow
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.kinds import NEEDS_MARK, Kind, Kinds, classify
+from pcacli.pca.arrays import Indices, Mask
+
+Counts = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    counts: NDArray[np.int64]  # (kinds, columns)
+    """What a table's columns hold, as far as they have been looked at."""
+
+    counts: Counts  # (kinds, columns)
 
     @classmethod
     def of(cls, kinds: Kinds) -> "Profile":
         width = kinds.shape[1]
-        slots = kinds.astype(np.intp) * width + np.arange(width)
-        return cls(np.bincount(slots.ravel(), minlength=len(Kind) * width).reshape(len(Kind), width))
+        slots = kinds.astype(np.intp) * width + np.arange(width)  # each cell's place in the flat counts
+        counts = np.bincount(slots.ravel(), minlength=len(Kind) * width)
+        return cls(counts.reshape(len(Kind), width))
 
     @classmethod
     def of_numbers(cls, width: int) -> "Profile":
+        """For columns that are stored as numbers."""
         return cls.of(np.full((1, width), Kind.WHOLE, np.uint8))
 
     @cached_property
-    def numbers(self) -> NDArray[np.int64]:
+    def numbers(self) -> Counts:
         return self.counts[Kind.NEARLY :].sum(axis=0)
 
     @property
-    def words(self) -> NDArray[np.int64]:
+    def words(self) -> Counts:
         return self.counts[Kind.WORD]
 
     @cached_property
@@ -40,13 +50,25 @@ class Profile:
     @property
     def textual(self) -> Mask:
         """Columns that are mostly words, or are codes with leading zeros."""
-        codes = (self.counts[Kind.CODE] > 0) & ~self.counts[Kind.POINT :].any(axis=0)
-        return (self.words > self.numbers) | codes
+        are_codes = (self.counts[Kind.CODE] > 0) & ~self.counts[Kind.POINT :].any(axis=0)
+        return (self.words > self.numbers) | are_codes
 
     def shown_decimal(self, columns: Indices | Mask) -> str | None:
         """The decimal mark, if a cell in these columns can be read only one way."""
-        points, commas = (sum(self.counts[kind, columns].sum() for kind in NEEDS_MARK[mark]) for mark in ".,")
-        return None if not points + commas else "." if points >= commas else ","
+        points = self._needing(".", columns)
+        commas = self._needing(",", columns)
+        if not points and not commas:
+            return None
+        return "." if points >= commas else ","
 
     def has_marks(self, columns: Indices) -> bool:
         return bool(self.counts[Kind.POINT :, columns].any())
+
+    def _needing(self, mark: str, columns: Indices | Mask) -> int:
+        return sum(int(self.counts[kind, columns].sum()) for kind in NEEDS_MARK[mark])
+
+
+def kind_counts(column: pa.Array, na: Sequence[str]) -> Counts:
+    """One column's part of a profile. Its text is judged as in a CSV file."""
+    kinds = classify(Cells.of(arrow.as_text(column)), na)
+    return np.bincount(kinds, minlength=len(Kind))

@@ -30,12 +30,15 @@ def extent_of(values: NDArray[Any]) -> Extent:
     values = values.reshape(-1)
     inner = values[(values > values.min()) & (values < values.max())]  # a fill value may be any share of them
     middle = _middle_of_content(inner) if len(inner) else None
-    return _near(middle if middle and middle.size else _middle_of_content(values), values)
+    if middle is None or not middle.size:
+        middle = _middle_of_content(values)
+    return _near(middle, values)
 
 
 def peak_of(values: NDArray[Any]) -> float:
     """PSNR's peak."""
-    usual, whole = extent_of(values), Extent(float(values.min()), float(values.max()))
+    usual = extent_of(values)
+    whole = Extent(float(values.min()), float(values.max()))
     if usual.size >= _FINEST * whole.size:
         return usual.size or 1.0
     if _is_rounding_noise(usual, whole) or not _has_strays(values, usual):
@@ -52,7 +55,10 @@ def peak_of(values: NDArray[Any]) -> float:
 def _middle_of_content(values: NDArray[Any]) -> Extent:
     """A small subject may stand on a flat background."""
     middle = _middle(values)
-    if middle.size or not len(content := values[values != middle.low]):
+    if middle.size:
+        return middle
+    content = values[values != middle.low]
+    if not len(content):
         return middle
     subject = _middle(content)
     return Extent(min(middle.low, subject.low), max(middle.high, subject.high))
@@ -70,7 +76,8 @@ def _middle(values: NDArray[Any]) -> Extent:
 
 def _near(middle: Extent, values: NDArray[Any]) -> Extent:
     margin = np.float64(_MARGIN * middle.size)
-    low, high = values.min(), values.max()
+    low = values.min()
+    high = values.max()
     if low < middle.low - margin:
         low = values.min(where=values >= middle.low - margin, initial=high)
     if high > middle.high + margin:

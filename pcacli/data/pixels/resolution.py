@@ -5,8 +5,12 @@ from typing import Any
 
 Dpi = tuple[float, float]
 
-_ACROSS, _DOWN, _UNIT = 282, 283, 296  # the tags, in EXIF and TIFF alike
-_INCH, _CENTIMETRE = 2, 3
+# The tags and their units, in EXIF and TIFF alike.
+_ACROSS = 282
+_DOWN = 283
+_UNIT = 296
+_INCH = 2
+_CENTIMETRE = 3
 _UNITS_IN_AN_INCH = {None: 1.0, _INCH: 1.0, _CENTIMETRE: 2.54}
 _MOST = 1e8  # PNG's count for a metre must fit 32 bits
 

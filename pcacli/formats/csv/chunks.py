@@ -3,79 +3,111 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.errors import PcaError
 from pcacli.formats.csv.encoding import Undecodable
-from pcacli.formats.csv.records import CR, Separator, line_ends, quote_edges
-from pcacli.pca.rows import Indices, Mask
+from pcacli.formats.csv.quotes import quote_edges
+from pcacli.formats.csv.records import line_ends
+from pcacli.formats.csv.separator import CR, Separator
+from pcacli.pca.arrays import Indices, Mask
 
 LONGEST_LINE = 64 << 20
 _NEAR = 16 << 10
+_DOS_END_OF_FILE = b"\x1a"
 
 
 class Chunk(NamedTuple):
     text: bytes
     stop: int  # what follows belongs to the next chunk; slicing it off would copy the rest
-    line: int
+    line: int  # its first
 
 
-def chunks(pieces: Iterable[bytes], separator: Separator, line: int, keep_tail: bool) -> Iterator[Chunk]:
+def cut_into_chunks(
+    pieces: Iterable[bytes], separator: Separator, line: int, keep_tail: bool
+) -> Iterator[Chunk]:
     """Rows of only separators wait until data follows them; at the end they stay only if `keep_tail`."""
-    filler = b"" if keep_tail else separator.marks + b' "\r\n\x1a'  # the last is DOS's end of file
-    waiting: list[Chunk] = []  # compressed, as there may be any amount
-    rest = b""
+    filler = b"" if keep_tail else separator.marks + b' "\r\n' + _DOS_END_OF_FILE
+    cutter = _Cutter(separator, filler, line)
     try:
-        for piece in chain(pieces, [b""]):
-            if not (text := rest + (piece or b"\n" * bool(rest))):
-                return
-            is_break = line_ends(text)
-            is_break[-1] &= text[-1] != CR  # its LF may be in the next piece
-            for start in (_outside_near_end(text, separator), 0):
-                edges = start + quote_edges(text[start:], separator)
-                if len(edges) % 2 and (not piece or len(text) - edges[-1] > LONGEST_LINE):
-                    raise _never_closed(line + int(np.count_nonzero(is_break[: edges[-1]])))
-                ends = _record_ends(is_break, edges, start)
-                if (stop := _cut(text, ends, filler, start)) or not start:
-                    break
-            if stop:
-                yield from (chunk._replace(text=zlib.decompress(chunk.text)) for chunk in waiting)
-                waiting.clear()
-                yield Chunk(text, stop, line)
-            elif len(ends):
-                stop = int(ends[-1]) + 1
-                waiting.append(Chunk(zlib.compress(text[:stop], 1), stop, line))
-            line += int(np.count_nonzero(is_break[:stop]))
-            if len(rest := text[stop:]) > LONGEST_LINE:
-                raise too_long(line)
+        for piece in pieces:
+            yield from cutter.feed(piece)
     except Undecodable as error:
-        error.line = line + int(np.count_nonzero(line_ends(rest)))
+        error.line = cutter.line + int(np.count_nonzero(line_ends(cutter.rest)))
         raise
+    if cutter.rest:
+        yield from cutter.feed(b"\n", is_last=True)
 
 
-def _outside_near_end(text: bytes, separator: Separator) -> int:
+class _Cutter:
+    def __init__(self, separator: Separator, filler: bytes, line: int) -> None:
+        self.line = line  # on which `rest` starts
+        self.rest = b""  # what has not been given out yet
+        self._separator = separator
+        self._filler = filler
+        self._waiting: list[Chunk] = []  # of only filler; compressed, as there may be any amount
+
+    def feed(self, piece: bytes, is_last: bool = False) -> Iterator[Chunk]:
+        text = self.rest + piece
+        is_break = line_ends(text)
+        if text[-1] == CR:
+            is_break[-1] = False  # its LF may be in the next piece
+
+        # A look at the text's end nearly always finds the cut.
+        start = _outside_quotes_near_end(text, self._separator)
+        ends = self._record_ends(text, is_break, start, is_last)
+        stop = self._end_of_content(text, ends, start)
+        if start and not stop:
+            ends = self._record_ends(text, is_break, 0, is_last)
+            stop = self._end_of_content(text, ends, 0)
+
+        if stop:
+            yield from (chunk._replace(text=zlib.decompress(chunk.text)) for chunk in self._waiting)
+            self._waiting.clear()
+            yield Chunk(text, stop, self.line)
+        elif len(ends):
+            stop = int(ends[-1]) + 1
+            self._waiting.append(Chunk(zlib.compress(text[:stop], 1), stop, self.line))
+        self.line += int(np.count_nonzero(is_break[:stop]))
+        self.rest = text[stop:]
+        if len(self.rest) > LONGEST_LINE:
+            raise too_long(self.line)
+
+    def _record_ends(self, text: bytes, is_break: Mask, start: int, is_last: bool) -> Indices:
+        """The line breaks after `start` that no quotes hide."""
+        edges = start + quote_edges(text[start:], self._separator)
+        stop = None
+        if len(edges) % 2:  # a quote is still open, and may hold any number of lines
+            stop = edges[-1]
+            if is_last or len(text) - stop > LONGEST_LINE:
+                raise _never_closed(self.line + int(np.count_nonzero(is_break[:stop])))
+        breaks = start + np.flatnonzero(is_break[start:stop])
+        if not len(edges):
+            return breaks
+        return breaks[np.searchsorted(edges, breaks) % 2 == 0]
+
+    def _end_of_content(self, text: bytes, ends: Indices, start: int) -> int:
+        """The end of the last record that has more than filler after `start`, or 0."""
+        if not len(ends):
+            return 0
+        content = len(text[start : ends[-1] + 1].rstrip(self._filler))
+        if not content:
+            return 0
+        return int(ends[np.searchsorted(ends, start + content - 1)]) + 1
+
+
+def _outside_quotes_near_end(text: bytes, separator: Separator) -> int:
     """A late place that is surely not within quotes, to save following them from the start; or else 0."""
-    near_end = max((text.rfind(b"\n") + 1 or len(text)) - _NEAR, 0)
+    end_of_lines = text.rfind(b"\n") + 1 or len(text)
+    near_end = max(end_of_lines - _NEAR, 0)
     if not separator.sees_quotes(text):
         return near_end
     marks = re.escape(separator.marks)
-    closing = re.compile(b'[^%b "\\r\\n]"(?=[%b\\r\\n])' % (marks, marks)).search(text, near_end)
+    quote_that_ends_a_cell = re.compile(b'[^%b "\\r\\n]"(?=[%b\\r\\n])' % (marks, marks))
+    closing = quote_that_ends_a_cell.search(text, near_end)
     return closing.end() if closing else 0
-
-
-def _record_ends(is_break: Mask, edges: Indices, start: int) -> Indices:
-    stop = edges[-1] if len(edges) % 2 else None  # an open quote may hold any number of lines
-    ends = start + np.flatnonzero(is_break[start:stop])
-    return ends[np.searchsorted(edges, ends) % 2 == 0] if len(edges) else ends
-
-
-def _cut(text: bytes, ends: Indices, filler: bytes, start: int) -> int:
-    """The end of the last record that has more than filler after `start`, or 0."""
-    content = len(text[start : ends[-1] + 1].rstrip(filler)) if len(ends) else 0
-    return int(ends[np.searchsorted(ends, start + content - 1)]) + 1 if content else 0
 
 
 def _never_closed(line: int) -> PcaError:
@@ -84,6 +116,5 @@ def _never_closed(line: int) -> PcaError:
 
 
 def too_long(line: int | None = None) -> PcaError:
-    return PcaError(
-        f"a line is longer than the limit of {LONGEST_LINE >> 20} MB", "is this a table?", line=line
-    )
+    message = f"a line is longer than the limit of {LONGEST_LINE >> 20} MB"
+    return PcaError(message, "is this a table?", line=line)

@@ -43,13 +43,16 @@ class Encoding:
             ahead = [piece]
             if self.name is None:
                 ahead += islice(pieces, 1)  # the character may end there
-                self.name, self.is_guessed = _guess(b"".join(ahead)), True
-            yield from filter(None, self._decoded(chain(ahead, pieces), self.name))
+                self.name = _guess(b"".join(ahead))
+                self.is_guessed = True
+            yield from filter(None, self._decode(chain(ahead, pieces), self.name))
 
-    def _decoded(self, pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+    def _decode(self, pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
         decoder = codecs.getincrementaldecoder(name)()
+        may_turn_to_utf8 = self.is_guessed and name == "cp1252"
         for piece in chain(pieces, [b""]):
-            if self.is_guessed and name == "cp1252" and (letter := _UTF8_LETTER.search(piece)):
+            letter = _UTF8_LETTER.search(piece) if may_turn_to_utf8 else None
+            if letter:
                 yield piece[: letter.start()].decode(name, "replace").encode()
                 raise Undecodable(f"the text turns from {self} to UTF-8 here", _HINT)
             state = decoder.getstate()
@@ -57,7 +60,8 @@ class Encoding:
                 yield decoder.decode(piece, final=not piece).encode()
             except UnicodeError as error:
                 decoder.setstate(state)
-                sound = max(getattr(error, "start", 0) - len(state[0]), 0)
+                buffered, _ = state
+                sound = max(getattr(error, "start", 0) - len(buffered), 0)
                 yield decoder.decode(piece[:sound]).encode(errors="replace")
                 raise Undecodable(f"the text here is not {self}", _HINT) from error
 

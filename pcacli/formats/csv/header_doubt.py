@@ -8,9 +8,10 @@ import numpy as np
 from pcacli.data.cells.kinds import Kind
 from pcacli.data.names import label_names
 from pcacli.errors import PcaError
+from pcacli.formats.csv.body import Body, Candidate
 from pcacli.formats.csv.header_search import Header
-from pcacli.formats.csv.header_signs import SERIES, Body, Candidate, one_way, years
-from pcacli.pca.rows import Floats, Indices, Mask
+from pcacli.formats.csv.header_signs import SERIES, are_years, run_one_way
+from pcacli.pca.arrays import Floats, Indices, Mask
 
 _MOST_COLUMNS = 64  # as many as it takes to tell
 _NEAR_ROWS = 12
@@ -22,37 +23,42 @@ _FAULT = re.compile(
 
 def refuse_doubtful_header(header: Header, body: Body) -> None:
     row = header.row
-    is_expected = bool(body.expected) and set(body.expected) <= set(row.texts)
-    grid = body.below(header.at)
-    if row.short or is_expected or not len(grid):
+    below = body.below(header.record)
+    if row.is_short or body.is_expected(row) or not len(below):
         return
     words = [row.texts[column] for column in np.flatnonzero(body.numeric & (row.kinds == Kind.WORD))]
-    numbers = np.flatnonzero(body.numeric & (row.kinds > Kind.NEARLY))[:_MOST_COLUMNS]
-    are_faults = bool(words) and all(map(_FAULT.fullmatch, words)) and not label_names(row.texts)
-    if (
-        are_faults
-        or _numbers_are_data(header, body, grid, numbers, words)
-        or _words_are_marks(row, body, grid, words)
-    ):
+    may_be_data = (
+        _words_are_faults(row, words)
+        or _numbers_are_data(header, body, below, words)
+        or _words_are_marks(row, body, below, words)
+    )
+    if may_be_data:
         as_data = f"take '{words[0]}' as missing with --na '{words[0]}'" if words else "give --no-header"
         raise PcaError(
             "cannot tell whether this line is the header or a row of data",
             f"if it names the columns, give --header; if it is data, {as_data}",
-            line=int(body.sample.records.lines[header.at]) + 1,
+            line=int(body.head.records.lines[header.record]) + 1,
         )
 
 
-def _numbers_are_data(header: Header, body: Body, grid: Indices, columns: Indices, words: list[str]) -> bool:
+def _words_are_faults(row: Candidate, words: list[str]) -> bool:
+    return bool(words) and all(map(_FAULT.fullmatch, words)) and not label_names(row.texts)
+
+
+def _numbers_are_data(header: Header, body: Body, below: Indices, words: list[str]) -> bool:
     """Whether the row's numbers are like those under them, and not a series or a few among names."""
+    row = header.row
+    columns = np.flatnonzero(body.numeric & (row.kinds > Kind.NEARLY))[:_MOST_COLUMNS]
     if not len(columns):
         return False
-    row, cells = header.row, body.sample.records.cells
-    values, below = body.values_of(row, columns)[0], body.values(cells[grid[:, columns]])
-    if header.reason in SERIES:  # the only sign of a header, so could chance have given it?
-        chance = (below == values).mean(axis=0).prod()
-        if chance > (_BY_CHANCE if values[0] == 0 else 0):  # pandas names columns 0, 1, 2, ... unasked
+    values = body.values_of(row, columns)
+    values_below = body.values_in(below[:, columns])
+    if header.sign in SERIES:  # the only sign of a header, so could chance have given it?
+        chance = (values_below == values).mean(axis=0).prod()
+        allowed = _BY_CHANCE if values[0] == 0 else 0  # pandas names columns 0, 1, 2, ... unasked
+        if chance > allowed:
             return True
-    if _is_series(values[None])[0] and _is_series(below).mean() <= 0.02:
+    if _are_series(values[None])[0] and _are_series(values_below).mean() <= 0.02:
         return False
     are_whole = (row.kinds[columns] == Kind.WHOLE).all()
     if are_whole and (label_names(row.texts) or len(set(words)) > len(columns)):
@@ -61,18 +67,20 @@ def _numbers_are_data(header: Header, body: Body, grid: Indices, columns: Indice
         return True  # such as the zeros with which an instrument starts
     if words and columns[0] == 0 and len(values) > len(words):
         return True  # in a header of numbers, the words come first
-    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    margin = (high - low) * (1 if words else 0.25)
+
+    low = np.fmin.reduce(values_below)
+    high = np.fmax.reduce(values_below)
+    margin = high - low if words else (high - low) / 4
     in_range = (values >= low - margin) & (values <= high + margin)
-    in_form = [_has_form_of(row.texts[column], cells[grid[:, column]].texts()) for column in columns]
+    in_form = [_has_form_of(row.texts[column], body.cells[below[:, column]].texts()) for column in columns]
     return bool((in_range & in_form).mean() >= 0.5)
 
 
-def _words_are_marks(row: Candidate, body: Body, grid: Indices, words: list[str]) -> bool:
+def _words_are_marks(row: Candidate, body: Body, below: Indices, words: list[str]) -> bool:
     """Whether the words over the numbers stand beside labels like those below, or are all one word."""
     if not words:
         return False
-    columns = np.flatnonzero(body.sample.profile.textual)[:_MOST_COLUMNS]
+    columns = np.flatnonzero(body.head.profile.textual)[:_MOST_COLUMNS]
     if not len(columns):
         return len(words) > 1 and len(set(words)) == 1
     labels = [row.texts[column] for column in columns]
@@ -82,16 +90,16 @@ def _words_are_marks(row: Candidate, body: Body, grid: Indices, words: list[str]
         return False  # a column may be named after one of its values, as Treatment is
     if _form(labels[0]) == _form(words[0]):
         return False  # one family of names, such as V1, V2, V3
-    below = [body.sample.records.cells[grid[:_NEAR_ROWS, column]].texts() for column in columns]
-    return all(labels) and all(map(_has_form_of, labels, below))
+    labels_below = [body.cells[below[:_NEAR_ROWS, column]].texts() for column in columns]
+    return all(labels) and all(map(_has_form_of, labels, labels_below))
 
 
-def _is_series(rows: Floats) -> Mask:
+def _are_series(rows: Floats) -> Mask:
     """Too orderly for chance: years, equal steps, or a long run one way."""
     width = rows.shape[1]
     steps = np.diff(rows)
-    is_even = np.isclose(steps, steps[:, :1]).all(axis=1) & (width >= 3)
-    return one_way(rows) & (is_even | (width >= 8) | (years(rows) & (width >= 2)))
+    have_equal_steps = np.isclose(steps, steps[:, :1]).all(axis=1) & (width >= 3)
+    return run_one_way(rows) & (have_equal_steps | (width >= 8) | (are_years(rows) & (width >= 2)))
 
 
 def _has_form_of(text: str, others: Sequence[str]) -> bool:
@@ -99,6 +107,7 @@ def _has_form_of(text: str, others: Sequence[str]) -> bool:
 
 
 def _form(text: str) -> str:
-    """-12.3456 and 98.76 are both 9.99; S1 and S20 are both S9."""
-    fraction = re.sub(r"(?<=[.,])\d\d+", "ff", text.strip().lstrip("+-"))
-    return re.sub(r"\d+", "9", fraction)
+    """-12.3456 and 98.76 have one form, and so have S1 and S20."""
+    unsigned = text.strip().lstrip("+-")
+    long_fractions_alike = re.sub(r"(?<=[.,])\d\d+", "ff", unsigned)
+    return re.sub(r"\d+", "9", long_fractions_alike)

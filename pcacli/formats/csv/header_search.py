@@ -1,105 +1,115 @@
-"""Sort out the lines above the data: titles, comments and the header."""
+"""Which of the lines above the data is the header. The others are titles and comments."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.formats.csv.head import Sample
-from pcacli.formats.csv.header_signs import EXPECTED, LABEL, TEXT, YEARS, Body, Candidate
+from pcacli.data.cells.kinds import Kind
+from pcacli.formats.csv.body import Body, Candidate
+from pcacli.formats.csv.head import Head
+from pcacli.formats.csv.header_signs import Sign, sign_of_header
 
 _MOST_TITLES = 1000
-ASKED = "asked for"
 
 
 class Header(NamedTuple):
-    at: int  # the number of its record
+    record: int
     row: Candidate
-    reason: str
+    sign: Sign
 
 
-def find_header(sample: Sample, body: Body, data: int, forced: bool) -> Header | None:
+def find_header(body: Body, data: int, is_forced: bool) -> Header | None:
     """Of the records above `data` that could be a header, the one that names most; or else `data` itself."""
-    records, best, best_merit = sample.records, None, (0, False, 0, 0)
-    breaks = 0  # lines that are empty or do not fit: of two equal headers, that after a break is the table's
-    above = [at for at in range(data) if not sample.hashed[at] or _is_named_hash(sample, at)]
-    for at in above[:_MOST_TITLES]:
-        found = _as_header(sample, body, at, forced)
-        breaks += records.fields[at] < body.used - 1
-        if found:
-            paragraph = int(records.lines[at] - at + breaks)
-            merit = (body.covered(found.row), not found.row.short, int(found.row.named.sum()), paragraph)
-            best, best_merit = (found, merit) if merit > best_merit else (best, best_merit)
-    if best is None:
-        own = _as_header(sample, body, data, forced)
-        if own is None or sample.hashed[data]:
-            return _commented_header(sample, body, data + bool(own)) or own
+    above = _best_above(body, data, is_forced)
+    if above is None:
+        own = _as_header(body, data, is_forced)
+        if own is None:
+            return _commented_header(body, data)
+        if body.head.starts_with_hash[data]:
+            return _commented_header(body, data + 1) or own
         return own
-    is_complete = best_merit[0] == body.numeric.sum() and not best.row.short
-    if is_complete and not body.may_hold_years(data):
-        return best
-    own = _as_header(sample, body, data, forced=False)
-    return own if own and _outranks(own, best, body) else best
+    names_all = body.covered(above.row) == body.numeric.sum() and not above.row.is_short
+    if names_all and not _may_hold_years(body, data):
+        return above
+    own = _as_header(body, data, is_forced=False)
+    return own if own and _outranks(own, above, body) else above
 
 
-def _as_header(sample: Sample, body: Body, at: int, forced: bool) -> Header | None:
-    span = sample.records.record(at)
-    row = body.lay(sample.records.cells[span], sample.kinds[span])
-    if row is None or 2 * row.named.sum() < body.used:
+def _best_above(body: Body, data: int, is_forced: bool) -> Header | None:
+    head = body.head
+    records = head.records
+    candidates = [at for at in range(data) if not head.starts_with_hash[at] or _is_named_hash(head, at)]
+    best = None
+    best_merit = (0, False, 0, 0)
+    misfits = 0
+    for record in candidates[:_MOST_TITLES]:
+        if records.fields[record] < body.used_width - 1:
+            misfits += 1
+        header = _as_header(body, record, is_forced)
+        if header is None:
+            continue
+        # Of two equal headers, the table's is the one after an empty line, or after one that does not fit.
+        breaks = int(records.lines[record]) - record + misfits
+        merit = (body.covered(header.row), not header.row.is_short, int(header.row.named.sum()), breaks)
+        if merit > best_merit:
+            best = header
+            best_merit = merit
+    return best
+
+
+def _as_header(body: Body, record: int, is_forced: bool) -> Header | None:
+    span = body.head.records.span(record)
+    row = body.line_up(body.cells[span], body.head.kinds[span])
+    if row is None or 2 * row.named.sum() < body.used_width:
         return None
-    reason = body.why_header(row, at) or (ASKED if forced else None)
-    return Header(at, row, reason) if reason else None
+    if sign := sign_of_header(row, record, body):
+        return Header(record, row, sign)
+    return Header(record, row, Sign.ASKED) if is_forced else None
 
 
-def _outranks(numbers: Header, words: Header, body: Body) -> bool:
+def _outranks(of_numbers: Header, of_words: Header, body: Body) -> bool:
     """Whether a row of mostly numbers is the header, and the words above it only a title."""
-    more = body.covered(numbers.row) - body.covered(words.row)
-    if numbers.reason == YEARS:
-        return more > 0 or body.far_from_years(numbers.at)
-    if numbers.reason in (LABEL, EXPECTED):
-        return more > 0 or words.row.short
-    return more > body.covered(words.row)
+    more = body.covered(of_numbers.row) - body.covered(of_words.row)
+    if of_numbers.sign == Sign.YEARS:
+        return more > 0 or _is_far_from_years_below(body, of_numbers.record)
+    if of_numbers.sign in (Sign.LABEL, Sign.EXPECTED):
+        return more > 0 or of_words.row.is_short
+    return more > body.covered(of_words.row)
 
 
-def _is_named_hash(sample: Sample, at: int) -> bool:
+def _may_hold_years(body: Body, record: int) -> bool:
+    kinds = body.head.kinds[body.head.records.span(record)]
+    return bool((kinds[body.numeric] == Kind.WHOLE).all())
+
+
+def _is_far_from_years_below(body: Body, record: int) -> bool:
+    """Whether no value below is of a size that could pass for a year."""
+    sizes = np.abs(body.values_in(body.below(record)[:, body.numeric]))
+    return len(sizes) > 1 and not ((sizes > 500) & (sizes < 8000)).any()
+
+
+def _is_named_hash(head: Head, record: int) -> bool:
     """Whether the record's # is a whole cell: the usual name of a column that numbers the rows."""
-    return not sample.separator.runs and sample.records.cells[sample.firsts[at], None].texts() == ["#"]
+    return not head.separator.runs and head.first_cell(record) == "#"
 
 
-def _commented_header(sample: Sample, body: Body, below: int) -> Header | None:
-    """The last comment, if without its # it has the fields of the data."""
-    comments = np.flatnonzero(sample.hashed[:below])
-    if not len(comments) or _is_named_hash(sample, at := int(comments[-1])):
+def _commented_header(body: Body, stop: int) -> Header | None:
+    """The last comment before record `stop`, if without its # it has the fields of the data."""
+    head = body.head
+    comments = np.flatnonzero(head.starts_with_hash[:stop])
+    if not len(comments):
         return None
-    offsets, data = sample.records.offsets, sample.records.cells.data
-    text = data[offsets[at] : offsets[at + 1] if at + 1 < len(offsets) else None].tobytes()
-    line = Sample.of(re.sub(rb'^("?)#+ *', rb"\1", text), sample.separator, ())
-    if not len(line.firsts):
+    record = int(comments[-1])
+    if _is_named_hash(head, record):
         return None
-    row = body.lay(line.records.cells[line.records.record(0)], line.kinds)
-    fits = row is not None and not row.short and row.named[1 : body.used].all()
-    return Header(at, row, TEXT) if row and fits else None
-
-
-def is_comment(sample: Sample, body: Body, at: int, header: bool | None) -> bool:
-    """In a full row whose first column is text, # may start a label: #1, #ff0000, or one of many."""
-    if not sample.hashed[at]:
-        return False
-    if sample.records.fields[at] != sample.width or not sample.numbers[at] or body.numeric[0]:
-        return True
-    plain = at + int(sample.hashed[at:].argmin())
-    if not sample.numbers[plain]:
-        return True  # a header follows
-    label = sample.records.cells[sample.firsts[at], None].texts()[0]
-    if header is False and not label.startswith("# "):
-        return False
-    return not (re.fullmatch(r"#[0-9a-fA-F]+", label) or sample.hashed[plain:].any())
-
-
-def past_comments(sample: Sample, body: Body, at: int) -> int:
-    """Under a header, only a line that cannot be a row is a comment."""
-    while at < len(sample.hashed) and sample.hashed[at]:
-        if sample.records.fields[at] == sample.width and not body.numeric[0]:
-            break
-        at += 1
-    return at
+    offsets = head.records.offsets
+    end = offsets[record + 1] if record + 1 < len(offsets) else None
+    text = body.cells.data[offsets[record] : end].tobytes()
+    line = Head.of(re.sub(rb'^("?)#+ *', rb"\1", text), head.separator, ())
+    if line.is_empty:
+        return None
+    row = body.line_up(line.records.cells[line.records.span(0)], line.kinds)
+    if row is None or row.is_short or not row.named[1 : body.used_width].all():
+        return None
+    return Header(record, row, Sign.TEXT)

@@ -1,74 +1,102 @@
-"""Read on through a file for what its first rows leave open."""
+"""Read on through a file for what its first rows leave open: a column's role, or the decimal mark."""
 
-from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.kinds import Kind, classify, is_digit
+from pcacli.data.cells.kinds import Kind, classify
 from pcacli.data.cells.profile import Profile
+from pcacli.data.cells.tricks import is_point_or_comma
+from pcacli.data.names import label_names, names_picked
+from pcacli.formats.csv.blocks import CsvSource
 from pcacli.formats.csv.chunks import Chunk
-from pcacli.pca.rows import Mask
+from pcacli.formats.format import Expectation
+from pcacli.pca.arrays import Mask
 from pcacli.system.threads import threaded
 
 _CODE_DIGITS = 5
-_SPOT_CHECKS = 32
 
 
-def open_columns(cells: Cells, profile: Profile) -> Mask:
+def survey_if_needed(source: CsvSource, first_rows: Cells, expected: Expectation) -> None:
+    """Complete the source's profile, in place. Most files need no more than their first rows."""
+    undecided = _open_columns(first_rows, source.profile)
+    by_content = _roles_by_content(source, undecided, expected)
+    undecided &= by_content
+    source.unproven_text = np.flatnonzero(by_content & ~undecided & (source.profile.words > 0)).tolist()
+    seeks_mark = not _knows_decimal_mark(source, expected)
+    if undecided.any() or seeks_mark:
+        source.profile = _survey(source, undecided, seeks_mark)
+
+
+def _open_columns(cells: Cells, profile: Profile) -> Mask:
     """Columns whose role later rows may change."""
-    numbers, words = profile.numbers, profile.words
-    sizes = cells.ends - cells.starts
-    one_size = sizes.min(axis=0, initial=1 << 30) == (size := sizes.max(axis=0, initial=0))
-    like_codes = one_size & (size >= _CODE_DIGITS) & (profile.counts[Kind.WHOLE] == cells.shape[0])
-    undecided = ((numbers == 0) == (words == 0)) | like_codes
-    for column in np.flatnonzero((numbers == 0) & (words > 0) & one_size):
-        undecided[column] = (
-            len(cells[:, column].strings().unique()) == 1
-        )  # "pending" may stand in for numbers
+    has_numbers = profile.numbers > 0
+    has_words = profile.words > 0
+    lengths = cells.lengths
+    longest = lengths.max(axis=0, initial=0)
+    have_one_length = lengths.min(axis=0, initial=1 << 30) == longest
+    are_all_whole = profile.counts[Kind.WHOLE] == cells.shape[0]
+    may_be_codes = have_one_length & (longest >= _CODE_DIGITS) & are_all_whole
+    undecided = (has_numbers == has_words) | may_be_codes
+    # One word throughout, such as "pending", may stand in for numbers.
+    for column in np.flatnonzero(has_words & ~has_numbers & have_one_length):
+        undecided[column] = len(cells[:, column].strings().unique()) == 1
     return undecided
 
 
-def turns_to_numbers(column: Cells) -> bool:
-    """Whether a long stretch of a column is numbers, by a few cells spread over it."""
-    spread = column[:: max(column.shape[0] // _SPOT_CHECKS, 1)]
-    if spread.shape[0] < _SPOT_CHECKS or is_digit(spread.last_bytes).mean() < 0.75:
-        return False
-    return bool((classify(Cells.of(spread.strings())) >= Kind.WHOLE).mean() >= 0.75)
+def _roles_by_content(source: CsvSource, undecided: Mask, expected: Expectation) -> Mask:
+    """Columns whose role no model, option or name has fixed."""
+    names = source.names
+    carried = names_picked(source.options.label, names, "--label")
+    if expected.names:
+        return np.zeros(len(names), bool)
+    doubtful = {names[column]: column for column in np.flatnonzero(undecided | source.profile.textual)}
+    labels = {*label_names(list(doubtful)), *source.marked_labels, *carried}
+    by_content = np.ones(len(names), bool)
+    by_content[[doubtful[name] for name in labels & doubtful.keys()]] = False
+    return by_content
 
 
-def surveyed(
-    profile: Profile,
-    chunks: Iterable[Chunk],
-    cells_of: Callable[[Chunk], Cells],
-    undecided: Mask,
-    seeking_decimal: bool,
-    na: tuple[str, ...],
-) -> Profile:
+def _knows_decimal_mark(source: CsvSource, expected: Expectation) -> bool:
+    profile = source.profile
+    if source.options.decimal or profile.shown_decimal(profile.numeric):
+        return True
+    # Between commas, only a quoted "1,265" leaves the mark in doubt.
+    expects_commas = expected.convention is not None and expected.convention.mark == ","
+    return source.between_commas and not expects_commas and not profile.counts[Kind.MAYBE_COMMA].any()
+
+
+def _survey(source: CsvSource, undecided: Mask, seeks_mark: bool) -> Profile:
     """Add the whole file's counts for the undecided columns, and for those that show a decimal mark."""
-
-    def counted(chunk: Chunk) -> Profile | None:
-        has_marks = seeking_decimal and (b"." in chunk.text or b"," in chunk.text)
-        if not has_marks and not undecided.any():
-            return None
-        cells = cells_of(chunk)
-        columns = np.flatnonzero(undecided | (_marked(cells) & ~profile.textual) if has_marks else undecided)
-        chosen = cells[:, columns]
-        counts = np.zeros_like(profile.counts)
-        kinds = classify(Cells.of(chosen.strings()), na).reshape(chosen.shape)
-        counts[:, columns] = Profile.of(kinds).counts
-        return Profile(counts)
-
-    total = Profile(profile.counts * ~undecided)
-    for part in threaded(counted, chunks):
-        total = Profile(total.counts + part.counts) if part else total
+    total = Profile(np.where(undecided, 0, source.profile.counts))
+    for part in threaded(partial(_survey_chunk, source, undecided, seeks_mark), source.chunks()):
+        if part:
+            total = Profile(total.counts + part.counts)
         if not undecided.any() and total.shown_decimal(total.numeric):
             break
     return total
 
 
-def _marked(cells: Cells) -> Mask:
-    """The columns in which some cell has a point or a comma."""
-    marks = np.flatnonzero(cells.data | 2 == ord("."))
+def _survey_chunk(source: CsvSource, undecided: Mask, seeks_mark: bool, chunk: Chunk) -> Profile | None:
+    has_marks = seeks_mark and (b"." in chunk.text or b"," in chunk.text)
+    if not has_marks and not undecided.any():
+        return None
+    grid, _ = source.grid(chunk)
+    cells = grid[:, : len(source.names)]
+    wanted = undecided
+    if has_marks:
+        wanted = undecided | (_columns_with_marks(cells) & ~source.profile.textual)
+    columns = np.flatnonzero(wanted)
+    chosen = cells[:, columns]
+    kinds = classify(Cells.of(chosen.strings()), source.options.na).reshape(chosen.shape)
+    counts = np.zeros_like(source.profile.counts)
+    counts[:, columns] = Profile.of(kinds).counts
+    return Profile(counts)
+
+
+def _columns_with_marks(cells: Cells) -> Mask:
+    width = cells.shape[1]
+    marks = np.flatnonzero(is_point_or_comma(cells.data))
     holders = np.searchsorted(cells.ends.ravel(), marks.astype(np.int32), side="right")
-    return np.bincount(holders % cells.shape[1], minlength=cells.shape[1]) > 0
+    return np.bincount(holders % width, minlength=width) > 0

@@ -9,8 +9,9 @@ from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
 from pcacli.data.cells.kinds import Kind, classify
 from pcacli.errors import PcaError
-from pcacli.formats.csv.records import Records, Separator, split
-from pcacli.pca.rows import Mask
+from pcacli.formats.csv.records import Records, split
+from pcacli.formats.csv.separator import Separator
+from pcacli.pca.arrays import Indices, Mask
 
 _HINT = (
     "if this file's quotes are only text, such as inch or ditto marks, give --no-quotes; "
@@ -24,13 +25,13 @@ def refuse_swallowed_rows(
     """`numeric` marks the columns of numbers, and a row has any of `widths` fields."""
     if separator.quotes is not None or not len(records.spanning):
         return
-    owners = records.firsts.searchsorted(records.spanning, side="right") - 1
+    owners = records.firsts.searchsorted(records.spanning, side="right") - 1  # the records that they are in
     texts = _in_their_rows(records, owners, separator)
     lines = split(texts.data.tobytes(), separator._replace(quotes=False))
     cell_of_line = texts.starts.searchsorted(lines.offsets, side="right") - 1
     is_full = np.isin(lines.fields, list(widths))
 
-    def per_cell(chosen: Mask) -> np.ndarray:
+    def per_cell(chosen: Mask) -> Indices:
         return np.bincount(cell_of_line[chosen], minlength=len(owners))
 
     line_counts = per_cell(np.ones_like(is_full))
@@ -48,7 +49,7 @@ def refuse_swallowed_rows(
         raise PcaError(message, _HINT, line=first_line + int(records.lines[owners[cell]]))
 
 
-def _in_their_rows(records: Records, owners: np.ndarray, separator: Separator) -> Cells:
+def _in_their_rows(records: Records, owners: Indices, separator: Separator) -> Cells:
     """Each cell that spans lines, without quotes, and with a gap in place of each other cell of its row."""
     before = records.spanning - records.firsts[owners]
     after = records.fields[owners] - before - 1

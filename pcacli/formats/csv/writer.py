@@ -1,7 +1,6 @@
-"""CSV and TSV, with each number in the fewest digits that read back exactly."""
+"""Results to CSV or TSV, with each number in the fewest digits that read back exactly."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO
 
@@ -11,55 +10,65 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcacli.data import arrow
-from pcacli.data.cells.cells import Cells, find_all
-from pcacli.formats.format import Output
-from pcacli.pca.rows import Floats
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.tricks import find_rare
+from pcacli.data.result import Result
+from pcacli.formats.format import RowWriter, Target
+from pcacli.pca.arrays import Floats
+from pcacli.system.compression import split_suffix
 
-SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
-_NEWLINE, _QUOTE = arrow.strings(["\n", '"'])
+_OTHER_SEPARATORS = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_QUOTE = arrow.strings(['"'])[0]
 
 
-@dataclass(frozen=True)
-class Delimited:
-    separator: str
-    holds_labels = True
+class Writer(RowWriter):
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        suffix, _ = split_suffix(target.path)
+        self._separator = _OTHER_SEPARATORS.get(suffix, ",")
 
-    def encode(self, rows: Output) -> bytes | memoryview:
-        if not len(rows.values):
+    def encode(self, result: Result) -> bytes | memoryview:
+        if not len(result.values):
             return b""
-        alone = rows.values.shape[1] == 1 and not rows.labels
-        numbers = self._numbers(rows.values, gap=b'""' if alone else b"", ends_line=not rows.further)
-        fields = [*map(self._quoted, rows.labels), numbers, *map(self._quoted, rows.further)]
-        if rows.further:
-            fields[-1] = pc.binary_join_element_wise(fields[-1], arrow.EMPTY, _NEWLINE)
-        return arrow.content(pc.binary_join_element_wise(*fields, arrow.strings([self.separator])[0]))
+        is_alone = result.values.shape[1] == 1 and not result.labels
+        gap = b'""' if is_alone else b""  # an empty line would not be read as a row
+        numbers = self._numbers(result.values, gap, ends_line=not result.further)
+        fields = [*map(self._quoted, result.labels), numbers, *map(self._quoted, result.further)]
+        if result.further:
+            fields[-1] = pc.binary_join_element_wise(fields[-1], arrow.EMPTY, arrow.NEWLINE)
+        separator = arrow.strings([self._separator])[0]
+        return arrow.content(pc.binary_join_element_wise(*fields, separator))
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[bytes]) -> None:
-        header = self.separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
+        header = self._separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
         encoded = iter(encoded)
         first = list(islice(encoded, 1))  # so that a fault in a small input leaves no lone header
-        for piece in chain([header.encode()], first, encoded):
-            stream.write(piece)
+        for text in chain([header.encode()], first, encoded):
+            stream.write(text)
 
     def _numbers(self, values: Floats, gap: bytes, ends_line: bool) -> pa.Array:
         """One string for each row. orjson prints floats four times as fast as Arrow, as [[1.0,2.5],[...]]."""
         text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
         if b"n" in text:
             text = text.replace(b"null", gap)
-        if self.separator != ",":
-            text = text.replace(b",", self.separator.encode())
+        if self._separator != ",":
+            text = text.replace(b",", self._separator.encode())
         data = np.frombuffer(text, np.uint8).copy()
-        ends = find_all(data, ord("]"))[:-1]
-        data[ends] = ord("\n")
-        bounds = np.full((len(ends), 2), 2, np.int32)
-        bounds[1:, 0], bounds[:, 1] = ends[:-1] + 3, ends + ends_line
+        brackets = find_rare(data, ord("]"))[:-1]  # that close each row
+        data[brackets] = ord("\n")
+        bounds = np.empty((len(brackets), 2), np.int32)
+        bounds[0, 0] = len("[[")
+        bounds[1:, 0] = brackets[:-1] + len("],[")
+        bounds[:, 1] = brackets + 1 if ends_line else brackets
         return Cells(data, bounds).interleaved().drop_null()
 
     def _quoted(self, column: pa.Array) -> pa.Array:
-        texts, special = arrow.as_text(column), f'[{self.separator}"\r\n]'
+        """As text, in quotes only where it needs them."""
+        texts = arrow.as_text(column)
         content = bytes(arrow.content(texts))
-        if not any(mark in content for mark in (self.separator.encode(), b'"', b"\r", b"\n")):
+        special = f'{self._separator}"\r\n'
+        if not any(byte in content for byte in special.encode()):
             return texts
         inner = pc.replace_substring(texts, '"', '""') if b'"' in content else texts
         quoted = pc.binary_join_element_wise(_QUOTE, inner, _QUOTE, arrow.EMPTY)
-        return pc.if_else(pc.match_substring_regex(texts, special), quoted, texts)
+        return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)

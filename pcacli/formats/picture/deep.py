@@ -6,13 +6,19 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image
 
-from pcacli.data.pixels.picture import Pixels, in_16_bits
+from pcacli.data.pixels.picture import Pixels, to_16_bits
 from pcacli.errors import Note
 
+_JPEG2000_SIZ = b"\xff\x4f\xff\x51"  # the codestream's start, then its marker of sizes
+_JPEG2000_FIRST_SSIZ = 42
+_AV1_HIGH_BITDEPTH = 0x40
+_AV1_TWELVE_BIT = 0x20
+_SGI_HEADER_BYTES = 512
+_FITS_CARD_BYTES = 80
 _FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|NAXIS3) *= *([-+.\deEdD]+)")
 
 
-def deep_samples(image: Any, stream: IO[bytes], depth: int | None, notes: list[Note]) -> Pixels | None:
+def deep_pixels(image: Any, stream: IO[bytes], depth: int | None, notes: list[Note]) -> Pixels | None:
     """None where Pillow's own are right. `depth` is as declared. The image must not have been loaded yet."""
     if depth and depth > 8:
         return _by_its_codec(image, stream)
@@ -24,11 +30,18 @@ def declared_depth(image: Any, stream: IO[bytes]) -> int | None:
     """Of the formats whose deep samples need not fill their type."""
     if image.format == "JPEG2000":
         content = _whole(stream)
-        return (content[content.index(b"\xff\x4f\xff\x51") + 42] & 0x7F) + 1  # the first Ssiz of SIZ
+        first_component = content[content.index(_JPEG2000_SIZ) + _JPEG2000_FIRST_SSIZ]
+        return (first_component & 0x7F) + 1  # the top bit marks signed samples
     if image.format == "AVIF":
         flags = re.findall(rb"av1C\x81.(.)", _whole(stream), re.S)
-        return max((12 if own[0] & 0x20 else 10 if own[0] & 0x40 else 8 for own in flags), default=8)
+        return max((_avif_depth(own[0]) for own in flags), default=8)
     return None
+
+
+def _avif_depth(flags: int) -> int:
+    if flags & _AV1_TWELVE_BIT:
+        return 12
+    return 10 if flags & _AV1_HIGH_BITDEPTH else 8
 
 
 def _whole(stream: IO[bytes]) -> bytes:
@@ -40,16 +53,21 @@ def _netpbm(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
     decoder, _, start, settings = image.tile[0]
     if image.mode != "RGB" or not decoder.startswith("ppm") or settings[1] <= 255:
         return None
-    content, count = _whole(stream)[start:], image.width * image.height * 3
-    flat = np.frombuffer(content, ">u2", count) if decoder == "ppm" else np.array(content.split(), np.uint16)
-    samples = in_16_bits(flat[:count], settings[1])  # as Pillow does for grey
-    return samples.reshape(image.height, image.width, 3)
+    content = _whole(stream)[start:]
+    count = image.width * image.height * 3
+    is_binary = decoder == "ppm"
+    flat = np.frombuffer(content, ">u2", count) if is_binary else np.array(content.split(), np.uint16)
+    pixels = to_16_bits(flat[:count], settings[1])  # as Pillow does for grey
+    return pixels.reshape(image.height, image.width, 3)
 
 
 def _png(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
     """Pillow also misplaces a shallow PNG's transparent grey."""
+    if not image.tile:
+        return None
     is_keyed = "transparency" in image.info and image.mode != "P"
-    if not image.tile or not (is_keyed or (";16" in image.tile[0].args and not image.mode.startswith("I"))):
+    would_be_cut = ";16" in image.tile[0].args and not image.mode.startswith("I")
+    if not is_keyed and not would_be_cut:
         return None
     import imagecodecs
 
@@ -71,7 +89,8 @@ def _sgi(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels | None:
         return None
     if not is_run_length:
         shape = len(image.mode), image.height, image.width
-        return np.frombuffer(content, ">u2", np.prod(shape), 512).reshape(shape).transpose(1, 2, 0)[::-1]
+        planes = np.frombuffer(content, ">u2", np.prod(shape), _SGI_HEADER_BYTES).reshape(shape)
+        return planes.transpose(1, 2, 0)[::-1]  # its rows go upwards
     # Pillow keeps each sample's high byte. Told that the bytes are the other way round, it keeps the low one.
     swapped: Any = Image.open(stream)
     tile = swapped.tile[0]
@@ -84,14 +103,16 @@ def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels:
     """Its whole numbers are signed, and stand for BZERO + BSCALE times themselves."""
     stream.seek(0)
     header = stream.read(image.tile[0].offset)
-    found = (_FITS_CARD.match(header, at) for at in range(0, len(header), 80))
+    found = (_FITS_CARD.match(header, at) for at in range(0, len(header), _FITS_CARD_BYTES))
     cards = {card[1]: float(card[2].upper().replace(b"D", b"E")) for card in found if card}
-    if (planes := cards.get(b"NAXIS3", 1)) > 1:
+    planes = cards.get(b"NAXIS3", 1)
+    if planes > 1:
         notes.append(Note(f"only the first of its {planes:g} planes is used", warning=True))
     stored = np.atleast_3d(np.asarray(image))
     if image.mode == "I;16":
         stored = stored.astype(np.int16)
-    zero, scale = cards.get(b"BZERO", 0), cards.get(b"BSCALE", 1)
+    zero = cards.get(b"BZERO", 0)
+    scale = cards.get(b"BSCALE", 1)
     holes = stored == cards.get(b"BLANK", np.nan)
     if holes.any():
         notes.append(Note("its BLANK value becomes NaN, so the samples are floats", warning=True))

@@ -6,10 +6,18 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from pcacli.data.pixels.picture import ALWAYS_DECODED, ORIENTATION, Picture, Pixels, assembled, require_size
+from pcacli.data.pixels.picture import (
+    ALWAYS_DECODED,
+    ORIENTATION,
+    Colour,
+    Picture,
+    Pixels,
+    assemble,
+    require_size,
+)
 from pcacli.data.pixels.resolution import Dpi, dpi_in_tags, sound_dpi
 from pcacli.errors import Note, PcaError
-from pcacli.formats.picture.deep import declared_depth, deep_samples
+from pcacli.formats.picture.deep import declared_depth, deep_pixels
 from pcacli.system.memory import require_proportion
 
 Image.MAX_IMAGE_PIXELS = None  # there are limits of our own
@@ -26,7 +34,8 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
     require_size(count)
     require_proportion(count, stored, ALWAYS_DECODED)
     profile = image.info.get("icc_profile")
-    if image.format != "TIFF" and (pages := getattr(image, "n_frames", 1)) > 1:
+    pages = 1 if image.format == "TIFF" else getattr(image, "n_frames", 1)  # a TIFF's are counted already
+    if pages > 1:
         notes.append(Note(f"only the first of its {pages} pages is used", warning=True))
     if "gamma" in image.info and abs(image.info["gamma"] - 0.45455) > 0.01 and not profile:
         notes.append(Note(f"its gamma of {image.info['gamma']:g} is not copied", warning=True))
@@ -34,23 +43,31 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
         notes.append(Note("its Lab colours are converted to RGB"))
         profile = None
     depth = declared_depth(image, stream)
-    samples = deep_samples(image, stream, depth, notes)
-    if samples is None:
-        samples = _samples(image)
-    channels = samples.shape[2]
-    colour = "cmyk" if image.mode == "CMYK" else "rgb" if channels > 2 else "grey"
+    pixels = deep_pixels(image, stream, depth, notes)
+    if pixels is None:
+        pixels = _pixels(image)
+    channels = pixels.shape[2]
+    colour = _colour(image, channels)
     has_alpha = colour != "cmyk" and channels % 2 == 0
     tags = image.getexif()  # Pillow turns a TIFF as it loads it, and takes the orientation away
-    picture = assembled(samples, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
+    picture = assemble(pixels, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
     return picture.with_depth(depth)
 
 
-def _samples(image: Image.Image) -> Pixels:
+def _colour(image: Image.Image, channels: int) -> Colour:
+    if image.mode == "CMYK":
+        return "cmyk"
+    return "rgb" if channels > 2 else "grey"
+
+
+def _pixels(image: Image.Image) -> Pixels:
     if image.mode not in _AS_THEY_ARE or "transparency" in image.info:
-        is_grey = image.mode in ("1", "L", "La")
-        image = image.convert(("L" if is_grey else "RGB") + "A" * image.has_transparency_data)
-    samples = np.atleast_3d(np.asarray(image))
-    return samples.astype(np.uint16) if image.mode == "I" and image.format == "PPM" else samples
+        mode = "L" if image.mode in ("1", "L", "La") else "RGB"
+        if image.has_transparency_data:
+            mode += "A"
+        image = image.convert(mode)
+    pixels = np.atleast_3d(np.asarray(image))
+    return pixels.astype(np.uint16) if image.mode == "I" and image.format == "PPM" else pixels
 
 
 def _dpi(image: Image.Image, tags: Mapping[int, Any]) -> Dpi | None:

@@ -10,30 +10,32 @@ from typing import IO, Any
 import numpy as np
 import tifffile
 
-from pcacli.data.pixels.picture import ORIENTATION, Picture, Pixels, assembled, rounded, turned
+from pcacli.data.pixels.picture import ORIENTATION, Colour, Picture, Pixels, assemble, round_to, turn_dpi
 from pcacli.data.pixels.resolution import dpi_in_tags
 from pcacli.errors import Note
 from pcacli.formats.picture.pillow import read_with_pillow
-from pcacli.formats.picture.tiff_pages import full_pages, page_count, samples_of, unused_pages
-from pcacli.pca.rows import Mask
+from pcacli.formats.picture.tiff_pages import full_pages, page_count, pixels_of, unused_pages
+from pcacli.pca.arrays import Mask
 
 _NO_DATA = 42113  # GDAL's tag
-_PREMULTIPLIED, _STRAIGHT = 1, 2  # the kinds of extra sample that are alpha
+_PREMULTIPLIED = tifffile.EXTRASAMPLE.ASSOCALPHA
+_STRAIGHT = tifffile.EXTRASAMPLE.UNASSALPHA
+_COLOURS: dict[tuple[str, int], Colour] = {("RGB", 3): "rgb", ("SEPARATED", 4): "cmyk"}
 
 
 def read_tiff(stream: IO[bytes]) -> Picture:
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)
     with tifffile.TiffFile(stream, name="picture.tif") as file:
-        notes = list[Note]()
+        notes: list[Note] = []
         pages = full_pages(file, notes)
         page = pages[0]
         if page.is_geotiff:
             notes.append(Note("its map coordinates are not copied"))
         if not _is_for_pillow(page):
-            return _picture(samples_of(file, pages, notes), page, notes)
+            return _picture(pixels_of(file, pages, notes), page, notes)
         notes += unused_pages(page_count(file, pages))
         picture = read_with_pillow(_starting_at(page, file, stream), notes)
-        return replace(picture, dpi=turned(dpi_in_tags(page.tags.valueof), page.tags.valueof(ORIENTATION)))
+        return replace(picture, dpi=turn_dpi(dpi_in_tags(page.tags.valueof), page.tags.valueof(ORIENTATION)))
 
 
 def _photometric(page: Any) -> str:
@@ -59,69 +61,69 @@ def _starting_at(page: Any, file: Any, stream: IO[bytes]) -> IO[bytes]:
     return io.BytesIO(content)
 
 
-def _picture(samples: Pixels, page: Any, notes: list[Note]) -> Picture:
+def _picture(pixels: Pixels, page: Any, notes: list[Note]) -> Picture:
     photometric = _photometric(page)
-    white = 1 if samples.dtype.kind == "f" else 2 ** _depth(page) - 1
-    samples, alpha = _without_alpha(samples, page, white, notes)
-    holes = _no_data(samples, page.tags.valueof(_NO_DATA))
-    if photometric == "MINISWHITE" and samples.dtype.kind == "u":
-        samples = white - samples
+    white = 1 if pixels.dtype.kind == "f" else 2 ** _depth(page) - 1
+    pixels, alpha = _without_alpha(pixels, page, white, notes)
+    holes = _no_data(pixels, page.tags.valueof(_NO_DATA))
+    if photometric == "MINISWHITE" and pixels.dtype.kind == "u":
+        pixels = white - pixels
     elif photometric == "MINISWHITE":
         notes.append(Note("its low values are meant to be white, and will show as black", warning=True))
     if photometric == "PALETTE":
-        samples, photometric = page.colormap.T[samples[..., 0]], "RGB"
+        pixels = page.colormap.T[pixels[..., 0]]
+        photometric = "RGB"
     if photometric == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG:
         photometric = "RGB"  # its decoder has converted them
-    channels = samples.shape[2]
-    colour = (
-        "grey"
-        if channels == 1
-        else {("RGB", 3): "rgb", ("SEPARATED", 4): "cmyk"}.get((photometric, channels), "bands")
-    )
+    channels = pixels.shape[2]
+    colour: Colour = "grey" if channels == 1 else _COLOURS.get((photometric, channels), "bands")
     if holes is not None:  # a mark such as -9999 would outweigh the whole picture
         text = f"its no-data value, {page.tags.valueof(_NO_DATA)}, becomes NaN, so the samples are floats"
         notes.append(Note(text, warning=True))
-        samples = np.where(holes, np.nan, samples.astype(np.result_type(samples.dtype, np.float32)))
+        pixels = np.where(holes, np.nan, pixels.astype(np.result_type(pixels.dtype, np.float32)))
     if alpha is not None:
-        samples = np.dstack([samples, alpha])
-    turn, dpi = page.tags.valueof(ORIENTATION), dpi_in_tags(page.tags.valueof)
-    picture = assembled(samples, turn, colour, alpha is not None, page.iccprofile, dpi, notes)
+        pixels = np.dstack([pixels, alpha])
+    turn = page.tags.valueof(ORIENTATION)
+    dpi = dpi_in_tags(page.tags.valueof)
+    picture = assemble(pixels, turn, colour, alpha is not None, page.iccprofile, dpi, notes)
     return picture if page.colormap is not None else picture.with_depth(_depth(page))
 
 
-def _without_alpha(samples: Pixels, page: Any, white: int, notes: list[Note]) -> tuple[Pixels, Pixels | None]:
+def _without_alpha(pixels: Pixels, page: Any, white: int, notes: list[Note]) -> tuple[Pixels, Pixels | None]:
     """Alpha may be any of the extra samples, which come last."""
     extras = list(page.extrasamples)
     kind = next((kind for kind in extras if kind in (_PREMULTIPLIED, _STRAIGHT)), None)
-    if kind is None or len(extras) >= samples.shape[2]:
-        return samples, None
+    if kind is None or len(extras) >= pixels.shape[2]:
+        return pixels, None
     at = extras.index(kind) - len(extras)
     if at != -1:
         notes.append(Note("its alpha is moved after the other bands"))
-    samples, alpha = np.delete(samples, at, axis=2), samples[..., at, None]
+    alpha = pixels[..., at, None]
+    pixels = np.delete(pixels, at, axis=2)
     if kind == _PREMULTIPLIED:
-        straight = samples / np.where(alpha > 0, alpha / white, 1)
-        samples = rounded(straight if white == 1 else np.minimum(straight, white), samples.dtype)
-    return samples, alpha
+        straight = pixels / np.where(alpha > 0, alpha / white, 1)
+        pixels = round_to(straight if white == 1 else np.minimum(straight, white), pixels.dtype)
+    return pixels, alpha
 
 
-def _no_data(samples: Pixels, tag: str | None) -> Mask | None:
+def _no_data(pixels: Pixels, tag: str | None) -> Mask | None:
     if not tag or "#" in str(tag):  # as in -1.#QNAN, an old spelling of NaN
         return None
     mark = float(str(tag).replace(",", "."))
     with np.errstate(over="ignore"):
-        holes = samples == mark
-        if not holes.any() and samples.dtype.kind == "f":
-            holes = samples == np.float32(mark)  # the samples may have been float32 once
+        holes = pixels == mark
+        if not holes.any() and pixels.dtype.kind == "f":
+            holes = pixels == np.float32(mark)  # the samples may have been float32 once
     if not holes.any():
-        holes = samples == _unrounded(mark, samples)
+        holes = pixels == _unrounded(mark, pixels)
     return holes if holes.any() else None
 
 
-def _unrounded(mark: float, samples: Pixels) -> float:
+def _unrounded(mark: float, pixels: Pixels) -> float:
     """A large mark is often printed in few digits, as -3.40282e+38. It stands for the extreme near it."""
     if not abs(mark) >= 1e5:
         return math.nan
-    extreme = float((np.fmin if mark < 0 else np.fmax).reduce(samples, axis=None))
+    further_of_two = np.fmin if mark < 0 else np.fmax
+    extreme = float(further_of_two.reduce(pixels, axis=None))
     are_both_enormous = abs(mark) > 1e30 and abs(extreme) > 1e30
     return extreme if are_both_enormous or math.isclose(extreme, mark, rel_tol=1e-5) else math.nan

@@ -24,20 +24,21 @@ def full_pages(file: Any, notes: list[Note]) -> list[Any]:
     return sorted(full, key=lambda page: page.is_mask or _is_thumbnail(page, largest))
 
 
-def samples_of(file: Any, pages: list[Any], notes: list[Note]) -> Pixels:
+def pixels_of(file: Any, pages: list[Any], notes: list[Note]) -> Pixels:
     """The first page, or all of them where they are the bands of one picture."""
-    first, count = pages[0], page_count(file, pages)
+    first = pages[0]
+    count = page_count(file, pages)
     if first.imagedepth > 1:
         raise PcaError("this TIFF holds a volume, not a picture")
     are_bands = count > 1 and first.ndim == 2 and len({(page.shape, page.dtype) for page in pages}) == 1
-    size = first.size * (count if are_bands else 1)
+    size = first.size * count if are_bands else first.size
     require_size(size)
     unpacked = max(size, math.prod(first.chunks)) * first.dtype.itemsize
     require_proportion(unpacked, file.filehandle.size, ALWAYS_DECODED)
     if not are_bands:
         notes += unused_pages(count)
-        samples = first.asarray()
-        return np.moveaxis(samples, 0, -1) if first.axes.startswith("S") else np.atleast_3d(samples)
+        pixels = first.asarray()
+        return np.moveaxis(pixels, 0, -1) if first.axes.startswith("S") else np.atleast_3d(pixels)
     notes.append(Note(f"its {count} pages are taken as bands"))
     if count == len(pages):
         return np.stack([page.asarray() for page in pages], axis=-1)

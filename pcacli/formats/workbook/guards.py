@@ -29,12 +29,16 @@ def _allowance(part: ZipInfo) -> int:
 
 def _cost(archive: ZipFile, part: ZipInfo, longest_text: int) -> int:
     """At most, in bytes. The size that a sheet declares may be absent or untrue."""
-    height, width, texts = 0, 26, 0
+    height = 0
+    width = 26  # as far as one letter goes
+    texts = 0
     with archive.open(part) as xml:
         while piece := xml.read(1 << 22):
             if last := _ROW_NUMBER.match(piece):
                 height = max(height, int(last[1]))
-            width = next((most for ref, most in _WIDTHS.items() if most > width and ref.search(piece)), width)
+            for reference, most in _WIDTHS.items():
+                if most > width and reference.search(piece):
+                    width = most
             texts += piece.count(b' t="s"')
     return _PLACE_BYTES * height * width + texts * longest_text
 
@@ -42,18 +46,19 @@ def _cost(archive: ZipFile, part: ZipInfo, longest_text: int) -> int:
 def without_long_gaps(archive: ZipFile, stored: int) -> IO[bytes]:
     """An ods file in which each run of thousands of empty rows is one row."""
 
-    def shortened(row: re.Match[bytes]) -> bytes:
-        if b"value-type" not in row[3]:
-            return row[1] + b"1" + row[3]
-        width = row[3].count(b"value-type") + sum(map(int, _REPEATED_CELLS.findall(row[3])))
-        require_proportion(_PLACE_BYTES * int(row[2]) * width, stored)
+    def shorten(row: re.Match[bytes]) -> bytes:
+        before, repeats, rest = row.groups()
+        if b"value-type" not in rest:
+            return before + b"1" + rest
+        width = rest.count(b"value-type") + sum(map(int, _REPEATED_CELLS.findall(rest)))
+        require_proportion(_PLACE_BYTES * int(repeats) * width, stored)
         return row[0]
 
     copy = io.BytesIO()
     with ZipFile(copy, "w") as shorter:
         for name in archive.namelist():
             content = archive.read(name)
-            shorter.writestr(
-                name, _REPEATED_ROW.sub(shortened, content) if name == "content.xml" else content
-            )
+            if name == "content.xml":
+                content = _REPEATED_ROW.sub(shorten, content)
+            shorter.writestr(name, content)
     return copy

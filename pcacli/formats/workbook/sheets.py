@@ -10,10 +10,13 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from pcacli.formats.workbook.guards import is_costly_xlsx, without_long_gaps
 from pcacli.system.memory import require_proportion
 
-Rows = dict[int, list[Any]]  # those that hold anything, by their numbers from 0, each up to its last value
+# The rows that hold anything, by their numbers from 0, each up to its last value.
+SheetRows = dict[int, list[Any]]
 
 
 class Book:
+    """An opened workbook. Calamine reads it, unless that would cost far more memory than it should."""
+
     def __init__(self, stream: IO[bytes], size: int) -> None:
         self._stream = stream
         self._is_costly = False
@@ -29,13 +32,13 @@ class Book:
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = {sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible}
 
-    def rows(self, sheet: str) -> Rows:
+    def rows(self, sheet: str) -> SheetRows:
         if self._is_costly:
-            return _filled(self._streamed(sheet))
+            return _filled_rows(self._stream_rows(sheet))
         cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
-        return _filled(cells.iter_rows() if cells.height else [])
+        return _filled_rows(cells.iter_rows() if cells.height else [])
 
-    def _streamed(self, name: str) -> Iterator[list[Any]]:
+    def _stream_rows(self, name: str) -> Iterator[list[Any]]:
         """Ten times as slow as calamine, but in memory that follows what the sheet holds."""
         from openpyxl import load_workbook
 
@@ -55,9 +58,9 @@ def _value(cell: Any) -> Any:
     return unescape(cell.value) if cell.data_type == "s" and "_x" in cell.value else cell.value
 
 
-def _filled(rows: Iterable[Sequence[Any]]) -> Rows:
+def _filled_rows(rows: Iterable[Sequence[Any]]) -> SheetRows:
     """A cell of only blanks holds nothing."""
-    filled = Rows()
+    filled = SheetRows()
     for number, row in enumerate(rows):
         if row.count("") == len(row):
             continue

@@ -1,36 +1,47 @@
-"""Open .pcai archives as pictures."""
+"""What reconstruct does with no model: open .pcai archives as pictures."""
 
 from collections.abc import Sequence
 
+from pcacli.compress.archive import MAGIC
 from pcacli.compress.archive.container import peek
 from pcacli.errors import Note, PcaError, UsageError
-from pcacli.formats.picture.decode import read_picture
-from pcacli.formats.picture.encode import encode_picture, format_of, suffix_for
-from pcacli.formats.picture.format import ARCHIVE
-from pcacli.run.batch import Command
+from pcacli.formats.picture.decode import decode_picture
+from pcacli.formats.picture.encode import codec_for, encode_picture
+from pcacli.formats.picture.naming import suffix_for
+from pcacli.run.command import Command
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import beside, is_archive_name
 from pcacli.system.inputs import Input
 
 
 def open_archive_command() -> Command:
-    return Command(open_archive, _suffix, format_of, is_archive_name, needs_out_dir=False)
+    return Command(
+        run=open_archive,
+        suffix=_suffix,
+        require_format=codec_for,
+        reads=is_archive_name,
+        needs_out_dir=False,
+    )
 
 
 def open_archive(items: Sequence[Item], job: Job) -> Summary:
-    if len(items) > 1 or job.running.combine:
+    if len(items) > 1 or job.run_options.combine:
         raise UsageError("archives cannot be combined", "use --out-dir instead of --combine")
-    input = job.input(items[0])
-    if not input.start.startswith(ARCHIVE):
-        if is_archive_name(items[0].path):
+    item = items[0]
+    input = job.input(item)
+    if not input.start.startswith(MAGIC):
+        if is_archive_name(item.path):
             raise PcaError("this is not a .pcai archive, or its start is damaged", file=input.name)
         raise UsageError("scores need the model that made them", "name it with --model", file=input.name)
-    if job.fitting.components:
+    if job.fit_options.components:
         raise UsageError("-k is for scores; an archive opens as it was made", "leave it out")
-    picture, notes = read_picture(input), list[Note]()
-    path = job.writing.output or beside(items[0].path, suffix_for(picture.samples.dtype, picture.colour))
+
+    picture = decode_picture(input)
+    path = job.write_options.output or beside(item.path, suffix_for(picture.pixels.dtype, picture.colour))
+    notes: list[Note] = []
     job.outputs.draft(path).write(encode_picture(picture, path, notes))
-    return Summary(input.name, [f"wrote: {path} ({picture.shape[1]}×{picture.shape[0]})"], notes)
+    height, width, _ = picture.shape
+    return Summary(input.name, [f"wrote: {path} ({width}×{height})"], notes)
 
 
 def _suffix(item: Item) -> str:

@@ -1,105 +1,119 @@
-"""The rows that a plot shows, and the most unusual ones, in one pass."""
+"""The rows that explain's plot shows, and the most unusual ones, in one pass."""
 
+import math
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.data import arrow
+from pcacli.data.block import Block
+from pcacli.data.dataset import Dataset
 from pcacli.data.names import positions
-from pcacli.data.source import Block
 from pcacli.data.tally import Tally
 from pcacli.errors import PcaError, listing
-from pcacli.model.model import Preparation
+from pcacli.model.model import Model
 from pcacli.options import CheckOptions, ExplainOptions
+from pcacli.pca.arrays import Floats, Indices
 from pcacli.pca.monitor import Monitor
-from pcacli.pca.rows import Indices
 from pcacli.pca.solution import Solution
-from pcacli.report.explanation import Explanation, Point, RowName, Unusual
-from pcacli.run.prepare import Analysis
+from pcacli.report.explanation import Point, RowName, ShownRows, Unusual
 
-MOST_POINTS = 5000
+_MOST_POINTS = 5000
 _MOST_UNUSUAL = 10
+_LABELS_IN_A_NAME = 3
 
 
-def sample_points(
-    analysis: Analysis, model: Solution, options: ExplainOptions, explanation: Explanation
-) -> Tally:
-    """Fill in the explanation's points and unusual rows."""
-    labels, group, monitor = analysis.data.roles.labels, None, None
-    if options.color_by and (group := positions([options.color_by], labels)[0]) is None:
-        hint = f"the labels are {listing(labels) or 'none'}; --label makes a column of numbers one"
-        raise PcaError(f"--color-by: there is no label '{options.color_by}'", hint)
+class _Entrant(NamedTuple):
+    """Each row draws a lot, and the lowest lots are plotted."""
+
+    lot: float
+    order: int  # in the table
+    point: Point
+
+
+def rows_to_show(
+    rows: Dataset, model: Model, solution: Solution, options: ExplainOptions
+) -> tuple[Tally, ShownRows]:
+    """`solution` gives the plane, even where the model keeps only one component."""
+    group = _label_to_colour_by(rows, options.color_by)
+    is_fitted_now = rows.tally is not None
+    monitor = None
     if options.report:
         with suppress(PcaError):  # too few rows for limits: the page says so
-            monitor = analysis.fit.monitor(CheckOptions().level, training=analysis.fitted is not None)
-    preparation = analysis.fit.preparation(analysis.data.roles.numbers)
-    visit = partial(_visit, preparation, model.first(min(model.k, 2)), monitor, group)
+            monitor = model.monitor(CheckOptions().level, for_fitted_rows=is_fitted_now)
+    share = min(2 * _MOST_POINTS / rows.tally.rows, 1) if rows.tally else 1
+    picker = _Picker(solution.first(2), monitor, group, share)
 
-    total, unusual = Tally(), list[Unusual]()
-    drawn: list[tuple[float, int, Point]] = []
-    rows = analysis.tally.rows if analysis.tally else 0
-    for tally, points, odd in analysis.data.map(
-        partial(visit, min(2 * MOST_POINTS / max(rows, 1), 1)), "drawing"
-    ):
-        drawn += [(lot, total.rows + order, point) for order, (lot, point) in enumerate(points)]
-        drawn = sorted(drawn)[:MOST_POINTS] if len(drawn) > 4 * MOST_POINTS else drawn
-        unusual = sorted(unusual + odd, key=lambda row: -row.excess)[:_MOST_UNUSUAL]
+    total = Tally()
+    entrants: list[_Entrant] = []
+    unusual: list[Unusual] = []
+    for tally, more_entrants, more_unusual in rows.map(picker.pick, "drawing"):
+        entrants += [entrant._replace(order=total.rows + entrant.order) for entrant in more_entrants]
+        if len(entrants) > 4 * _MOST_POINTS:
+            entrants = sorted(entrants)[:_MOST_POINTS]
+        unusual = sorted(unusual + more_unusual, key=lambda row: -row.excess)[:_MOST_UNUSUAL]
         total.add(tally)
-    explanation.points = [
-        point for *_, point in sorted(sorted(drawn)[:MOST_POINTS], key=lambda entry: entry[1])
-    ]
-    explanation.plottable = total.used(analysis.fit.recipe.missing)
-    explanation.color_by, explanation.unusual, explanation.monitor = options.color_by, unusual, monitor
-    return total
+    winners = sorted(entrants)[:_MOST_POINTS]
+    points = [winner.point for winner in sorted(winners, key=lambda winner: winner.order)]
+    return total, ShownRows(points, total.used, options.color_by, unusual, monitor)
 
 
-def _visit(
-    preparation: Preparation,
-    plane: Solution,
-    monitor: Monitor | None,
-    group: int | None,
-    share: float,
-    block: Block,
-) -> tuple[Tally, list[tuple[float, Point]], list[Unusual]]:
-    """Each row draws a lot; the lowest lots are plotted. `share` of them are enough to choose from."""
-    values, tally, _ = preparation.prepared(block)
-    if not tally.rows:
-        return tally, [], []
-    scores = plane.project(values)
-    complete = np.flatnonzero(~np.isnan(scores[:, 0]))
-    lots = np.random.default_rng(int(block.lines[0])).random(len(values))
-    rows = np.sort(
-        complete[np.argsort(lots[complete])[: min(int(np.ceil(share * len(complete))), MOST_POINTS)]]
-    )
-    groups = [""] * len(rows) if group is None else _texts(block, group, rows)
-    points = map(
-        Point,
-        _names(block, rows),
-        groups,
-        scores[rows, 0].tolist(),
-        (scores[rows, -1] * (plane.k > 1)).tolist(),
-    )
-    unusual = []
-    if monitor:
-        t2, spe, outlier, cause = monitor.judge(values)
+def _label_to_colour_by(rows: Dataset, name: str | None) -> int | None:
+    if not name:
+        return None
+    labels = rows.roles.labels
+    (position,) = positions([name], labels)
+    if position is None:
+        hint = f"the labels are {listing(labels) or 'none'}; --label makes a column of numbers one"
+        raise PcaError(f"--color-by: there is no label '{name}'", hint)
+    return position
+
+
+@dataclass(frozen=True, eq=False)
+class _Picker:
+    plane: Solution
+    monitor: Monitor | None
+    group: int | None  # the label to colour by
+    share: float  # of each block's rows: enough to choose from
+
+    def pick(self, block: Block) -> tuple[Tally, list[_Entrant], list[Unusual]]:
+        tally = Tally.of(block)
+        if not len(block):
+            return tally, [], []
+        scores = self.plane.project(block.values)
+        complete = np.flatnonzero(~np.isnan(scores[:, 0]))
+        return tally, self._entrants(block, scores, complete), self._most_unusual(block, complete)
+
+    def _entrants(self, block: Block, scores: Floats, complete: Indices) -> list[_Entrant]:
+        lots = np.random.default_rng(int(block.lines[0])).random(len(block))
+        count = min(math.ceil(self.share * len(complete)), _MOST_POINTS)
+        rows = np.sort(complete[np.argsort(lots[complete])[:count]])
+        chosen = block.take_rows(rows)
+        groups = [""] * len(rows) if self.group is None else _texts(chosen, self.group)
+        across = scores[rows, 0].tolist()
+        up = scores[rows, 1].tolist() if self.plane.k > 1 else [0.0] * len(rows)
+        points = map(Point, _row_names(chosen), groups, across, up)
+        return list(map(_Entrant, lots[rows].tolist(), rows.tolist(), points))
+
+    def _most_unusual(self, block: Block, complete: Indices) -> list[Unusual]:
+        monitor = self.monitor
+        if monitor is None:
+            return []
+        t2, spe, outlier, cause = monitor.judge(block.values)
         excess = np.maximum(t2 / monitor.t2_limit, spe / monitor.spe_limit)
         worst = complete[np.argsort(-excess[complete], kind="stable")[:_MOST_UNUSUAL]]
-        for row, name in zip(worst, _names(block, worst), strict=True):
-            unusual.append(
-                Unusual(
-                    name, t2[row], spe[row], bool(outlier[row]), preparation.columns[cause[row]], excess[row]
-                )
-            )
-    return tally, list(zip(lots[rows].tolist(), points, strict=True)), unusual
+        return [
+            Unusual(name, t2[row], spe[row], bool(outlier[row]), block.columns[cause[row]], excess[row])
+            for row, name in zip(worst, _row_names(block.take_rows(worst)), strict=True)
+        ]
 
 
-def _texts(block: Block, label: int, rows: Indices) -> list[str]:
-    return arrow.as_text(block.labels[label]).take(arrow.from_numpy(rows)).to_pylist()
+def _texts(block: Block, label: int) -> list[str]:
+    return arrow.as_text(block.labels[label]).to_pylist()
 
 
-def _names(block: Block, rows: Indices) -> list[RowName]:
-    texts = [_texts(block, label, rows) for label in range(min(len(block.labels), 3))]
-    return [
-        RowName(int(block.lines[row]), tuple(column[at] for column in texts)) for at, row in enumerate(rows)
-    ]
+def _row_names(block: Block) -> list[RowName]:
+    labels = [_texts(block, label) for label in range(min(len(block.labels), _LABELS_IN_A_NAME))]
+    return [RowName(int(line), tuple(texts)) for line, *texts in zip(block.lines, *labels, strict=True)]

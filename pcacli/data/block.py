@@ -1,0 +1,65 @@
+"""The unit in which rows travel, from a format through the steps to the solver."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.data import arrow
+from pcacli.errors import PcaError
+from pcacli.pca.arrays import Floats, Indices, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some rows. Whatever drops or changes rows keeps their labels, lines and weights with them."""
+
+    values: Floats  # (rows, columns); NaN where missing
+    columns: tuple[str, ...]
+    labels: tuple[pa.Array, ...]
+    file: str
+    lines: Indices | range  # of each row in that file, for messages
+    weights: Floats | None = None  # of each row in a fit: 1, or 0 to leave it out. None is 1 for all
+    gaps: Mask | None = None  # the cells that were missing, once a step has dealt with them
+    progress: float = 0.0  # its share of the whole source; 0 where unknown
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def fitted_values(self) -> Floats:
+        """Those of the rows that count in a fit."""
+        return self.values if self.weights is None else self.values[self.weights > 0]
+
+    @property
+    def nbytes(self) -> int:
+        arrays = [array for array in (self.values, self.weights, self.gaps) if array is not None]
+        in_labels = sum(label.get_total_buffer_size() for label in self.labels)
+        return sum(array.nbytes for array in arrays) + in_labels + 8 * len(self.lines)
+
+    def with_values(self, values: Floats) -> "Block":
+        return replace(self, values=values)
+
+    def take_rows(self, rows: Indices) -> "Block":
+        lines = self.lines
+        if isinstance(lines, range):
+            lines = np.arange(lines.start, lines.stop)
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=tuple(arrow.take(label, rows) for label in self.labels),
+            lines=lines[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            gaps=None if self.gaps is None else self.gaps[rows],
+        )
+
+    def error(self, message: str, hint: str, row: int, column: int | None = None) -> PcaError:
+        """An error that names the place of a row or a cell."""
+        name = None if column is None else self.columns[column]
+        return PcaError(message, hint, file=self.file, line=int(self.lines[row]), column=name)
+
+
+def incomplete_rows(values: Floats) -> Mask:
+    """A gap makes its row's sum NaN, and a matrix product is the quickest way to those sums."""
+    too_small_to_overflow = np.full(values.shape[1], 2.0**-64)
+    return np.isnan(values @ too_small_to_overflow)

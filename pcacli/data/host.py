@@ -1,0 +1,15 @@
+"""This machine's cores and memory, as the solver borrows them."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from pcacli.pca.rows import Part
+from pcacli.system.memory import require_memory
+from pcacli.system.threads import threaded
+
+
+class LocalHost:
+    def map(self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
+        return threaded(work, spans)
+
+    def require_memory(self, size: int, what: str) -> None:
+        require_memory(size, what, "keep few components with -k, or analyse fewer columns with --top")

@@ -1,0 +1,28 @@
+"""A bare array as the solver's rows, for work that needs no labels and no steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pcacli.data.host import LocalHost
+from pcacli.pca.arrays import Floats, spans
+from pcacli.pca.rows import Merge, Part
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Of any type of number: it becomes float64 a block at a time."""
+
+    values: NDArray[Any]
+    host = LocalHost()
+    at_hand = True
+
+    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+        def summarise_span(span: slice) -> Part:
+            return summarise(np.asarray(self.values[span], float))
+
+        count, width = self.values.shape
+        return merge(self.host.map(summarise_span, spans(count, width, height)))

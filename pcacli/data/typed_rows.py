@@ -1,0 +1,91 @@
+"""Blocks from a source that stores its numbers as numbers, perhaps with columns of text beside them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pcacli.data import arrow
+from pcacli.data.block import Block
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.notation import Notation
+from pcacli.data.source import Selection, Source, columns_at
+from pcacli.errors import PcaError
+from pcacli.pca.arrays import Floats, Indices, spans
+from pcacli.pca.moments import NARROW
+
+_NOT_IN_MATRIX = -1
+
+
+class TypedRows(NamedTuple):
+    """Some rows as they are stored."""
+
+    source: Source
+    rows: slice  # which they are, from 0
+    matrix: NDArray[Any]  # the columns that are not in `others`, in order
+    others: Mapping[int, pa.Array]  # by position
+
+    def block(self, selection: Selection, notation: Notation, total_rows: int) -> Block:
+        slots = self._slots()
+        labels = tuple(self._label(column, slots[column]) for column in selection.labels)
+        with np.errstate(over="ignore"):  # a long double may not fit
+            values = self._values(selection.numbers, slots[selection.numbers], notation)
+        if np.isinf(values).any():
+            row, column = np.argwhere(np.isinf(values))[0]
+            cell = Cells.of(arrow.strings([str(values[row, column])]))
+            raise self._complaint(notation, cell, row, selection.numbers[column])
+        lines = range(self.rows.start + 1, self.rows.stop + 1)
+        progress = len(lines) / total_rows
+        return Block(values, selection.columns, labels, self.source.name, lines, progress=progress)
+
+    def _slots(self) -> Indices:
+        """Where each of the source's columns stands in the matrix."""
+        in_matrix = np.ones(len(self.source.names), bool)
+        in_matrix[list(self.others)] = False
+        return np.where(in_matrix, np.cumsum(in_matrix) - 1, _NOT_IN_MATRIX)
+
+    def _label(self, column: int, slot: int) -> pa.Array:
+        if slot == _NOT_IN_MATRIX:
+            return self.others[column]
+        numbers = self.matrix[:, slot]
+        return arrow.from_numpy(numbers.astype(label_dtype(numbers.dtype)), valid=~np.isnan(numbers))
+
+    def _values(self, columns: Indices, slots: Indices, notation: Notation) -> Floats:
+        in_matrix = slots != _NOT_IN_MATRIX
+        if in_matrix.all() and not notation.na_values:
+            return np.asarray(columns_at(self.matrix, slots), float)
+        values = np.empty((len(self.matrix), len(columns)))
+        values[:, in_matrix] = columns_at(self.matrix, slots[in_matrix])
+        for at in np.flatnonzero(~in_matrix):
+            values[:, at] = self._parse_text(columns[at], notation)
+        notation.blank_na_values(values)
+        return values
+
+    def _parse_text(self, column: int, notation: Notation) -> Floats:
+        cells = Cells.of(arrow.as_text(self.others[column]))[:, None]
+        values, faults = notation.parse(cells, np.ones(1, bool))
+        if faults is not None:
+            row = int(faults.argmax())
+            raise self._complaint(notation, cells[row], row, column)
+        return values[:, 0]
+
+    def _complaint(self, notation: Notation, cell: Cells, row: int, column: int) -> PcaError:
+        line = self.rows.start + int(row) + 1
+        return notation.complaint(cell, self.source.name, line, self.source.names[column])
+
+
+def row_spans(rows: int, width: int) -> list[slice]:
+    """A narrow table's blocks each cost a square matrix, so they are at least square."""
+    return spans(rows, width, height=width if width <= NARROW else 0)
+
+
+def require_real_table(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if len(shape) not in (1, 2) or dtype.kind not in "biuf":
+        raise PcaError(f"expected a 2-D array of real numbers, not a {len(shape)}-D array of {dtype}")
+
+
+def label_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The nearest that Arrow can print."""
+    return np.dtype(float) if dtype in (np.float16, np.longdouble) else dtype.newbyteorder("=")

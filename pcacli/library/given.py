@@ -1,0 +1,88 @@
+"""What a Python caller gives in place of a file."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pcacli.data.array_source import array_source
+from pcacli.data.arrow_source import table_source
+from pcacli.data.source import Source
+from pcacli.errors import decoding
+from pcacli.model.model import Model
+from pcacli.options import ReadOptions
+from pcacli.run.job import Job
+from pcacli.run.opening import orient, read_options_under
+
+Data = Any  # a path, a list of paths, a table of pandas, Arrow or polars, or an array
+
+
+def paths_in(given: Data) -> list[str]:
+    """Empty where the caller gave the data itself."""
+    several = given if isinstance(given, list | tuple) else [given]
+    if all(isinstance(path, str | os.PathLike) for path in several):
+        return [os.fspath(path) for path in several]
+    return []
+
+
+def is_of_pandas(given: Data) -> bool:
+    """Told without importing pandas."""
+    return hasattr(given, "iloc")
+
+
+def as_table(given: Data) -> Data:
+    """What has names, but is not a table yet: a dict of columns, a list of records or a Dask DataFrame."""
+    if is_of_pandas(given) and hasattr(type(given), "compute"):
+        return given.compute()
+    has_names = isinstance(given, Mapping)
+    if isinstance(given, list | tuple) and given:
+        has_names = isinstance(given[0], Mapping) or is_of_pandas(given[0])
+    if not has_names:
+        return given
+    import pandas as pd
+
+    with decoding("the columns"):
+        return pd.DataFrame(given)
+
+
+def as_rows_of_scores(scores: Data, k: int) -> Data:
+    """One row may come flat. As a Series that names its scores, it goes by those names."""
+    if paths_in(scores) or len(getattr(scores, "shape", ())) > 1 or np.ndim(scores) != 1:
+        return scores
+    if is_of_pandas(scores) and "PC1" in scores.index:
+        return scores.to_frame().T.infer_objects()
+    return np.atleast_2d(scores) if len(scores) == k else scores
+
+
+def open_in_memory(given: Data, job: Job) -> Source:
+    """A table of pandas, Arrow or polars, or else an array. Only an array's columns go by position."""
+    options = read_options_under(job.read_options, job.saved_model)
+    return orient(_source(given, options, job.saved_model), options, job.saved_model)
+
+
+def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:
+    if is_of_pandas(given):
+        from pcacli.library.frames import frame_source
+
+        return frame_source(given.to_frame() if given.ndim == 1 else given, options)
+    table = _as_arrow(given)
+    if table is not None:
+        return table_source(table, options)
+    matrix = np.ma.filled(given.astype(float), np.nan) if np.ma.isMaskedArray(given) else np.asarray(given)
+    if model and not options.transpose and matrix.shape[-1:] == (len(model.inputs),):
+        return array_source("array", "in memory", np.atleast_2d(matrix), options, model.inputs)
+    return array_source("array", "in memory", matrix, options)
+
+
+def _as_arrow(given: Data) -> pa.Table | None:
+    """Anything with named columns that Arrow can take: its own tables, or polars'."""
+    is_lazy = hasattr(given, "collect_schema") and hasattr(given, "collect")
+    if is_lazy:
+        given = given.collect()
+    is_one_column = isinstance(given, pa.ChunkedArray) or len(getattr(given, "shape", ())) == 1
+    if is_one_column or not hasattr(given, "__arrow_c_stream__"):
+        return None
+    with decoding("the table", "cast any unusual column to a plain type of number or text"):
+        return pa.table(given)

@@ -1,0 +1,131 @@
+"""A model from its file. Whatever is wrong with the file gives a clear error."""
+
+import codecs
+from typing import Any
+
+import numpy as np
+import orjson
+
+from pcacli.data.cells.decimal_mark import Convention
+from pcacli.data.source import Transposition
+from pcacli.errors import PcaError, naming_file
+from pcacli.formats.choose import restore_geometry
+from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
+from pcacli.model.migrate import from_version_1
+from pcacli.model.model import Model
+from pcacli.model.schema import SavedModel
+from pcacli.pca.method import Method
+from pcacli.pca.scaling import Scaling
+from pcacli.pca.solution import Dropped, Solution
+from pcacli.steps import step_class
+from pcacli.steps.gaps import GapStep
+from pcacli.steps.step import Step
+from pcacli.system.inputs import Input
+from pcacli.system.validation import validate
+
+
+def load_model(path: str) -> Model:
+    input = Input(path)
+    with naming_file(input.name):
+        if not input.start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+            raise _not_a_model()
+        text = bytearray()
+        for piece in input.pieces(1 << 22, last_time=True):
+            text += piece
+            if max(len(text), input.size) > LARGEST_BYTES:
+                raise PcaError(f"the file is larger than a model's limit of {LARGEST_BYTES >> 30} GB")
+        return parse_model(bytes(text))
+
+
+def parse_model(text: bytes) -> Model:
+    try:
+        document = orjson.loads(text.removeprefix(codecs.BOM_UTF8))
+        return _model(validate(SavedModel, _in_present_version(document)))
+    except (ValueError, TypeError, KeyError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise PcaError(f"the model is damaged: {reason}", "fit it again with --save-model") from error
+
+
+def _in_present_version(document: Any) -> dict[str, Any]:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise _not_a_model()
+    version = document["version"]
+    _require(type(version) is int and version >= 1, "version")
+    if version > VERSION:
+        raise PcaError(
+            f"the model has version {version}, newer than this pcacli's {VERSION}", "upgrade pcacli"
+        )
+    return from_version_1(document) if version == 1 else document
+
+
+def _model(saved: SavedModel) -> Model:
+    solution = _solution(saved)
+    columns = tuple(column.name for column in saved.columns)
+    inputs = columns if saved.inputs is None else saved.inputs
+    steps = tuple(_step(step, solution) for step in saved.steps)
+    _require(len(set(inputs)) == len(inputs), "columns")
+    _require(sum(isinstance(step, GapStep) for step in steps) == 1, "steps")
+    _require(_columns_after(steps, inputs) == columns, "steps")
+    _require(saved.rows >= saved.rows_used, "rows")
+    return Model(
+        inputs=inputs,
+        labels=saved.labels,
+        ignored=saved.ignored,
+        na=saved.na,
+        convention=Convention(saved.decimal, saved.grouped) if saved.decimal else None,
+        transposition=None if saved.transpose is None else Transposition(**vars(saved.transpose)),
+        geometry=None if saved.geometry is None else restore_geometry(saved.geometry),
+        steps=steps,
+        columns=columns,
+        solution=solution,
+        k=solution.k,
+        rows=saved.rows,
+        gap_share=saved.gap_share,
+    )
+
+
+@np.errstate(all="ignore")
+def _solution(saved: SavedModel) -> Solution:
+    scaling = Scaling(
+        method=Method(saved.scale, saved.center, saved.ddof, saved.whiten),
+        count=saved.rows_used,
+        means=np.array([column.mean for column in saved.columns]),
+        scales=np.array([column.scale for column in saved.columns]),
+        variances=np.array([column.variance for column in saved.columns]),
+    )
+    eigenvalues = np.array(saved.eigenvalues)
+    _require(len(eigenvalues) <= scaling.freedom, "rows_used")
+    _require(all(len(column.components) == len(eigenvalues) for column in saved.columns), "components")
+    components = np.ascontiguousarray(np.array([column.components for column in saved.columns]).T)
+    _require(np.allclose(np.linalg.norm(components, axis=1), 1), "components")
+
+    total = eigenvalues.sum() + saved.dropped_sum
+    _require(np.isclose(total, scaling.total_variance, rtol=1e-6, atol=1e3 * scaling.noise), "eigenvalues")
+    _require(saved.dropped_sum > 0 or not saved.dropped_sum_of_squares, "dropped_sum")
+    each_dropped = None if saved.dropped_eigenvalues is None else np.array(saved.dropped_eigenvalues)
+    dropped = Dropped(saved.dropped_sum, saved.dropped_sum_of_squares, each_dropped)
+    return Solution(scaling, components, eigenvalues, dropped)
+
+
+def _step(saved: dict[str, Any], solution: Solution) -> Step:
+    fields = dict(saved)
+    name = fields.pop("name")
+    kind = step_class(name)
+    if kind is None:
+        raise PcaError(f"the model has a step '{name}' that this pcacli does not know", "upgrade pcacli")
+    return kind.restore(fields, solution)
+
+
+def _columns_after(steps: tuple[Step, ...], columns: tuple[str, ...]) -> tuple[str, ...]:
+    for step in steps:
+        columns = step.columns_after(columns)
+    return columns
+
+
+def _require(holds: Any, key: str) -> None:
+    if not holds:
+        raise ValueError(f"'{key}' is not valid")
+
+
+def _not_a_model() -> PcaError:
+    return PcaError("this is not a pcacli model", "write one with --save-model")

@@ -1,0 +1,50 @@
+"""The keys and types of a model's file. A key that is added later needs a default."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from pcacli.pca.method import Scale
+
+
+@dataclass
+class SavedColumn:
+    name: str
+    mean: float
+    scale: PositiveFloat
+    variance: NonNegativeFloat
+    components: list[float]
+
+
+@dataclass
+class SavedTransposition:
+    label: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+@dataclass
+class SavedModel:
+    format: str
+    version: int
+    rows: int
+    rows_used: Annotated[int, Field(ge=2, lt=1 << 63)]
+    gap_share: Annotated[float, Field(ge=0, le=1)] | None
+    inputs: tuple[str, ...] | None
+    labels: tuple[str, ...]
+    ignored: tuple[str, ...]
+    na: tuple[str, ...]
+    decimal: Literal[".", ","] | None
+    grouped: tuple[str, ...]
+    transpose: SavedTransposition | None
+    geometry: dict[str, Any] | None  # its format checks it
+    steps: list[dict[str, Any]]  # each checks its own
+    scale: Scale
+    center: bool
+    ddof: Literal[0, 1]
+    whiten: bool
+    eigenvalues: Annotated[list[PositiveFloat], Field(min_length=1)]
+    dropped_sum: NonNegativeFloat
+    dropped_sum_of_squares: NonNegativeFloat
+    dropped_eigenvalues: list[PositiveFloat] | None
+    columns: Annotated[list[SavedColumn], Field(min_length=1)]

@@ -1,0 +1,44 @@
+"""What the command line and a batch need to know of a command."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pcacli.errors import UsageError
+from pcacli.formats.choose import is_data_name
+from pcacli.run.job import Item, Job, Summary
+from pcacli.run.paths import are_several, is_archive_name
+
+Run = Callable[[Sequence[Item], Job], Summary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    run: Run  # on one data set: one input, or several under --combine
+    suffix: Callable[[Item], str]  # of an input's output under --out-dir
+    require_format: Callable[[str], object]  # refuses an output's name that it cannot honour
+    reads: Callable[[str], bool] = is_data_name  # which of a folder's files
+    needs_out_dir: bool = True  # for several inputs
+    prints_text: bool = False  # and so several inputs can share one output
+    has_header_line: bool = False  # in that text, and it is to stand only once
+    side_outputs: tuple[str | None, ...] = ()
+    splits: bool = False  # one input gives many files, so --out-dir is the command's own business
+
+    def is_batch(self, paths: Sequence[str], job: Job) -> bool:
+        """Whether each input is a run of its own."""
+        if job.run_options.combine:
+            return False
+        has_out_dir = job.write_options.out_dir is not None and bool(paths) and not self.splits
+        return has_out_dir or are_several(paths)
+
+    def require_formats(self, job: Job) -> None:
+        options = job.write_options
+        if options.output:
+            self.require_format(options.output)
+        if options.to:
+            if not options.out_dir:
+                raise UsageError("--to names the format under --out-dir", "for one output, give -o a suffix")
+            name = f"*.{options.to.lstrip('.')}"
+            if not (is_data_name(name) or is_archive_name(name)):
+                hint = "try csv, tsv, parquet, png or pcai"
+                raise UsageError(f"--to: there is no format '{options.to}'", hint)
+            self.require_format(name)

@@ -1,0 +1,62 @@
+"""What a run tells of its rows and its model."""
+
+from pcacli.data.dataset import Dataset
+from pcacli.data.tally import Tally
+from pcacli.errors import Note, counted, listing
+from pcacli.model.model import Model
+from pcacli.steps import TRANSFORMS
+
+_SCALES = {"std": "scaled to unit variance", "pareto": "Pareto-scaled", "none": "not scaled"}
+
+
+def facts_about(rows: Dataset, model: Model, tally: Tally) -> list[str]:
+    used = f"rows: {tally.used:,} used"
+    if tally.left_out:
+        used += f" of {tally.rows:,}"
+    facts = [f"read: {rows.source.name} ({rows.source.form})", used, columns_fact(model)]
+    if rows.roles.labels:
+        facts.append(f"carried: {listing(rows.roles.labels)}")
+    if rows.roles.dropped:
+        facts.append(f"dropped: {listing(rows.roles.dropped)}")
+    facts.append(scaling_fact(model))
+    return facts
+
+
+def notes_about(rows: Dataset, model: Model, tally: Tally) -> list[Note]:
+    """Only once the rows have been read: the last of them may be the first to show the encoding."""
+    notes = rows.source.notes_for(rows.roles.selection) + rows.notes
+    if tally.incomplete:
+        gaps = tally.about_gaps(model.columns)
+        if model.gap_step.fills:
+            notes.append(Note(f"{gaps}. The gaps are filled by --missing {model.gap_step.missing}"))
+        else:
+            notes.append(Note(f"{gaps}. They are left out (see --missing)", warning=True))
+    return notes
+
+
+def columns_fact(model: Model) -> str:
+    return f"analysed: {counted(len(model.columns), 'column')} ({listing(model.columns)})"
+
+
+def scaling_fact(model: Model) -> str:
+    method = model.solution.scaling.method
+    words = [step.name for step in model.steps if step.name in TRANSFORMS]
+    words.append("centred" if method.centred else "not centred")
+    words.append(_SCALES[method.scale])
+    if method.ddof == 0:
+        words.append("divisor n")
+    if method.whiten:
+        words.append("whitened")
+    return f"scaling: {', '.join(words)}"
+
+
+def kept_fact(model: Model) -> str:
+    return f"kept: {counted(model.k, 'component')}, {model.kept.shares.sum():.1%} of the variance"
+
+
+def notes_about_units(model: Model) -> list[Note]:
+    """For reconstructed rows."""
+    step = model.last_irreversible_step
+    if step is None:
+        return []
+    return [Note(f"the values are in {step.name} units: scores do not hold {step.loses}")]

@@ -1,0 +1,41 @@
+"""Which steps the options ask for, and in what order."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from pcacli.errors import UsageError
+from pcacli.options import FitOptions, Missing
+from pcacli.pca.solution import Solution
+from pcacli.steps import TRANSFORMS, step_class
+from pcacli.steps.gaps import GapStep
+from pcacli.steps.step import Step
+
+StepOrClass = TypeVar("StepOrClass")
+
+
+def steps_for(options: FitOptions) -> list[type[Step]]:
+    """The steps that a fit is to learn."""
+    steps = []
+    if options.transform is not None:
+        if options.transform not in tuple(TRANSFORMS):
+            choices = " or ".join(map(repr, TRANSFORMS))
+            raise UsageError(f"--transform must be {choices}, not {options.transform!r}")
+        steps.append(step_class(options.transform))
+    if options.top:
+        steps.append(step_class("top"))
+    missing = options.missing or "exclude"
+    return _with_gap_step(steps, missing, step_class(f"missing-{missing}"))
+
+
+def replace_gap_step(steps: Sequence[Step], missing: Missing, solution: Solution) -> tuple[Step, ...]:
+    """With this way of dealing with gaps, which takes what it needs from the solution."""
+    others = [step for step in steps if not isinstance(step, GapStep)]
+    gap_step = step_class(f"missing-{missing}").of(solution)
+    return tuple(_with_gap_step(others, missing, gap_step))
+
+
+def _with_gap_step(steps: list[StepOrClass], missing: Missing, gap_step: StepOrClass) -> list[StepOrClass]:
+    """A gap is refused in any column that is read, but filled or left out only among those analysed."""
+    if missing == "error":
+        return [gap_step, *steps]
+    return [*steps, gap_step]

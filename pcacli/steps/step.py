@@ -1,0 +1,48 @@
+"""What every step provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pcacli.data.block import Block
+from pcacli.data.dataset import Dataset
+from pcacli.options import FitOptions
+from pcacli.pca.solution import Solution
+from pcacli.system.validation import validate
+
+
+@dataclass(frozen=True, eq=False)
+class Step(ABC):
+    """One stage in preparing rows. Its fields are what it has learned, and are saved under its name.
+
+    Only `apply` must be written. The rest suit a step that learns nothing and changes no column's name.
+    """
+
+    name: ClassVar[str]  # as in STEPS
+    mixes_columns: ClassVar[bool] = True  # whether a value's result depends on the others in its row
+    loses: ClassVar[str] = ""  # what `undo` would need and scores do not hold, if it cannot be undone
+
+    @classmethod
+    def learn(cls, rows: Dataset, options: FitOptions) -> "Step":
+        """From the rows as the steps before it leave them."""
+        return cls()
+
+    @abstractmethod
+    def apply(self, block: Block) -> Block:
+        """On any thread or machine. The block that is given must stay as it is."""
+
+    def undo(self, block: Block) -> Block:
+        """For reconstructed rows."""
+        return block
+
+    def columns_after(self, columns: tuple[str, ...]) -> tuple[str, ...]:
+        return columns
+
+    def save(self) -> dict[str, Any]:
+        """As JSON."""
+        return dict(vars(self))
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any], solution: Solution) -> "Step":
+        """From what `save` gave, and the solution of the model that it is part of."""
+        return validate(cls, saved)

@@ -1,0 +1,153 @@
+"""A real scheduler and two worker processes on loopback."""
+
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client
+from support import (
+    BASE,
+    PROGRAM,
+    close,
+    explain,
+    export,
+    files,
+    low_rank,
+    measured,
+    put,
+    run,
+    save,
+    shards,
+    svd,
+    wait_until,
+)
+
+import pcacli
+from pcacli.formats.csv import blocks
+
+DASK = str(Path(sys.executable).with_name("dask"))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The address, a client, and the processes: the scheduler's, then the workers'."""
+    address = f"tcp://127.0.0.1:{free_port()}"
+    shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    lines = [
+        ["scheduler", "--port", address.rsplit(":")[-1]],
+        *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2,
+    ]
+    processes = [
+        subprocess.Popen([DASK, *line, *shared], cwd=tmp_path, stderr=subprocess.DEVNULL) for line in lines
+    ]
+    try:
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield address, client, processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_the_cluster_gives_the_local_result(cluster, monkeypatch):
+    address, oracle = cluster[0], shards()
+    remote = run(f"reduce shards --combine -k 3 --cluster {address}")
+    assert list(remote.table["id"]) == list(range(500))
+    close(remote.scores, oracle.scores[:, :3], 1e-9)
+    run(f"check shards --combine -k 3 --out-dir checked --cluster {address}")
+    assert len(pd.read_csv("checked/3.csv")) == 299
+    errors = run(f"reduce shards -k 3 --out-dir each --cluster {address}", code=1).errors
+    assert files("each") == ["0.csv", "3.csv"] and "3 failed" in errors
+
+    wide = low_rank(30, 1500, 3)
+    close(
+        explain(f"-k 2 --cluster {address}", save("wide.csv", wide))["eigenvalues"], svd(wide).eigenvalues[:2]
+    )
+
+    monkeypatch.setattr(blocks, "PART_BYTES", 20_000)  # ranges of one file, with line breaks in its labels
+    monkeypatch.setattr(blocks, "CHUNK_BYTES", 3000)
+    frame = pd.DataFrame(low_rank(3000, 3, 2), columns=list("abc")).assign(note="two\nlines")
+    frame.to_csv("large.csv", index=False)
+    model = pcacli.fit("large.csv", 2, cluster=address)
+    assert model.rows_used == 3000
+    close(model.components, svd(frame[list("abc")]).components[:2], 1e-9)
+    with open("large.csv", "a") as file:
+        file.write("1,oops,3,x\n")
+    with pytest.raises(pcacli.PcaError, match="line 6002"):
+        pcacli.fit("large.csv", cluster=address)
+
+
+def test_a_killed_worker_changes_nothing(cluster):
+    address, client, (_, *workers) = cluster
+    values = low_rank(2000, 5, 2)
+    content = Path(save("t.csv", values)).read_bytes()
+    for number in range(150):
+        put(f"in/{number}.csv", content)
+    line = [PROGRAM, "explain", "in", "--combine", "--format", "json", "--cluster", address, "-o", "out.json"]
+    with subprocess.Popen(line) as process:
+        wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 170)
+        workers[0].kill()
+        assert process.poll() is None and process.wait(120) == 0
+    result = pd.read_json("out.json", typ="series", precise_float=True)
+    assert result["rows_used"] == 300_000
+    close(result["eigenvalues"], svd(np.tile(values, (2, 1))).eigenvalues, 1e-9)
+
+
+def test_every_path_is_the_clients(cluster, tmp_path):
+    address, frame = cluster[0], measured(60)
+    beside_workers = [
+        put(str(tmp_path / name), "theirs") for name in ("m.json", "t.csv", "p.png", "in/a.csv")
+    ]
+    run(f"reduce -k 2 --out-dir o --save-model m.json --cluster {address}", export("t.csv", frame))
+    run(f"explain t.csv --out-dir o --plot p.png --cluster {address}")
+    export("in/a.csv", frame[:20]), export("in/b.csv", frame[20:])
+    run(f"reduce in --model m.json --out-dir each --cluster {address}", umask=0o077)
+    assert Path("each/a.csv").stat().st_mode & 0o777 == 0o600
+    run(f"reduce in --combine -k 2 --out-dir joint --cluster {address}")
+    for folder in ("each", "joint"):
+        scores = pd.concat(pd.read_csv(f"{folder}/{name}.csv") for name in "ab")
+        close(scores, svd(frame).scores[:, :2])
+    assert {"m.json", "p.png", "o/t.csv", "o/t.txt"} < set(files())
+    assert [Path(path).read_text() for path in beside_workers] == ["theirs\n"] * 4
+    assert not any((tmp_path / folder).exists() for folder in ("o", "each", "joint"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_scheduler_that_stops_is_an_error(cluster, number):
+    address, client, (scheduler, *_) = cluster
+    content = Path(save("t.csv", low_rank(2000, 5, 2))).read_bytes()
+    for name in range(400):
+        put(f"in/{name}.csv", content)
+    line = [PROGRAM, "reduce", "in", "--combine", "--cluster", address, "-o", "out.csv"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 20)
+        scheduler.send_signal(number)
+        errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 1 and address in errors and "Traceback" not in errors
+    assert not list(Path().glob("*out.csv*"))
+
+
+def test_no_scheduler_or_no_dask():
+    assert (
+        "dask scheduler"
+        in run(f"reduce --cluster 127.0.0.1:{free_port()}", put("t.csv", BASE), code=1).errors
+    )
+    program = "import sys; sys.modules['distributed'] = None; from pcacli.__main__ import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, "reduce", "t.csv", "--cluster", "127.0.0.1:1"],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "[dask]" in done.stderr
