@@ -1,7 +1,6 @@
 """A pandas DataFrame as a source, and results as a DataFrame."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,28 +19,27 @@ from pcacli.options import ReadOptions
 _NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
-class _Column(NamedTuple):
-    name: str
-    texts: pa.Array | None = None  # None where it holds numbers
-    is_label: bool = False
-
-
 def frame_source(frame: pd.DataFrame, options: ReadOptions) -> ArraySource:
     """The index is no column, but under `transpose` it may name the variables."""
-    columns = _columns(frame)
-    is_number = [column.texts is None for column in columns]
+    given = [str(name).strip() for name in frame.columns]
+    dtypes = list(frame.dtypes)
+    is_number = [getattr(dtype, "kind", "O") in "iuf" for dtype in dtypes]
     numbers = frame if all(is_number) else frame.loc[:, is_number]
+    others = {at: pandas_text(frame.iloc[:, at]) for at in range(len(given)) if not is_number[at]}
+    labels = [at for at in others if isinstance(dtypes[at], pd.CategoricalDtype | pd.PeriodDtype)]
+
     index = _naming_index(frame.index) if options.transpose else None
     if index is not None:
-        # Numbers that only count the rows come after any column of names.
+        # It comes first. But numbers that only count the rows come after any column of names.
         is_count = frame.index.name is None and frame.index.dtype.kind in "iu"
-        place = len(columns) if is_count else 0
-        columns.insert(place, _Column(str(frame.index.name or ROW), pandas_text(index), is_label=True))
+        place = len(given) if is_count else 0
+        shift = 0 if is_count else 1
+        given.insert(place, str(frame.index.name or ROW))
+        others = {at + shift: texts for at, texts in others.items()} | {place: pandas_text(index)}
+        labels = sorted([place, *(at + shift for at in labels)])
 
     notes: list[Note] = []
-    given = [column.name for column in columns]
     names = unique(given, notes)
-    others = {at: column.texts for at, column in enumerate(columns) if column.texts is not None}
     profile = Profile.of_numbers(len(names))
     for at, texts in others.items():
         profile.counts[:, at] = kind_counts(texts, options.na)
@@ -52,22 +50,11 @@ def frame_source(frame: pd.DataFrame, options: ReadOptions) -> ArraySource:
         notes=notes,
         names=names,
         repeated=repeated_among(given, names),
-        marked_labels=tuple(name for name, column in zip(names, columns, strict=True) if column.is_label),
+        marked_labels=tuple(names[at] for at in labels),
         profile=profile,
         matrix=numbers.to_numpy(float),
         others=others,
     )
-
-
-def _columns(frame: pd.DataFrame) -> list[_Column]:
-    columns = []
-    for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
-        if getattr(dtype, "kind", "O") in "iuf":
-            columns.append(_Column(str(name).strip()))
-        else:
-            is_label = isinstance(dtype, pd.CategoricalDtype | pd.PeriodDtype)
-            columns.append(_Column(str(name).strip(), pandas_text(frame.iloc[:, at]), is_label))
-    return columns
 
 
 def _naming_index(index: pd.Index) -> pd.Index | None:

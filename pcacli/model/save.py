@@ -73,5 +73,6 @@ def _column_lines(model: Model) -> list[orjson.Fragment]:
     lines = []
     for name, mean, scale, variance, components in columns:
         column = {"name": name, "mean": mean, "scale": scale, "variance": variance, "components": components}
-        lines.append(orjson.Fragment(orjson.dumps(column, option=orjson.OPT_SERIALIZE_NUMPY)))
+        line = orjson.dumps(column, option=orjson.OPT_SERIALIZE_NUMPY)
+        lines.append(orjson.Fragment(line.decode()))  # orjson's own bytes each hold on to kilobytes
     return lines

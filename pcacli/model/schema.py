@@ -8,13 +8,13 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from pcacli.pca.method import Scale
 
 
-@dataclass
+@dataclass(slots=True)  # a wide table has many
 class SavedColumn:
     name: str
     mean: float
     scale: PositiveFloat
     variance: NonNegativeFloat
-    components: list[float]
+    components: tuple[float, ...]
 
 
 @dataclass
