@@ -13,6 +13,7 @@ class Entry(NamedTuple):
 STEPS = (
     Entry("log1p", "Log1p", transform="take log(1+x)"),
     Entry("snv", "Snv", transform="standardise each row"),
+    Entry("unit", "Unit", transform="scale each row to length 1"),
     Entry("top", "Top"),
     Entry("missing-error", "RefuseGaps"),
     Entry("missing-exclude", "ExcludeIncomplete"),
