@@ -17,12 +17,17 @@ _BY_KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
 def with_flags(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
-    """The command with one parameter for each field of its groups of options, bar those left out."""
+    """The command with one parameter for each field of its groups of options, bar those left out.
+
+    For `def reduce(fit_options: FitOptions)`, Typer sees `--scale`, `--top` and the rest. Their values are
+    put into a `FitOptions` again before the command is called.
+    """
     groups: dict[str, Any] = {}
     parameters = []
     for parameter in inspect.signature(command).parameters.values():
-        if Options in getattr(parameter.annotation, "__bases__", ()):
-            groups[parameter.name] = parameter.annotation
+        kind = parameter.annotation
+        if isinstance(kind, type) and issubclass(kind, Options):
+            groups[parameter.name] = kind
         else:
             parameters.append(parameter.replace(kind=_BY_KEYWORD))
     for group in groups.values():
@@ -53,7 +58,7 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
         kind = str | None
         shown_default = str(default) if default else False
         default = None
-    elif field.name == "transform":
+    elif field.name == "transform":  # options.py cannot name its choices: the steps import that file
         kind = Literal[tuple(TRANSFORMS)] | None
         text += " " + "; ".join(f"{name}: {what}" for name, what in TRANSFORMS.items()) + "."
 

@@ -26,6 +26,8 @@ class RowNames(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class ArraySource(Source):
+    """It also holds pictures, transposed tables and DataFrames."""
+
     matrix: NDArray[Any]  # the columns that are not in `others`, in order
     others: Mapping[int, pa.Array] = field(default_factory=dict)  # by position
     split_by_input: Callable[[], Sequence["ArraySource"]] | None = None

@@ -31,7 +31,7 @@ class ArrowSource(Source):
     """A format that Arrow reads need only give its batches, and take its fields from `describe`."""
 
     schema: pa.Schema
-    rows: int
+    row_count: int
 
     @abstractmethod
     def batches(self) -> Iterable[pa.RecordBatch]: ...
@@ -56,7 +56,7 @@ class ArrowSource(Source):
         others = {at: batch[at] for at in set(range(batch.num_columns)).difference(numeric)}
         matrix = _as_matrix(batch.select(numeric)) if numeric else np.empty((len(batch), 0))
         rows = TypedRows(self, slice(start, start + len(batch)), matrix, others)
-        return rows.block(selection, notation, self.rows)
+        return rows.block(selection, notation, self.row_count)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -67,15 +67,15 @@ class _TableSource(ArrowSource):
         return self.table.to_batches(batch_rows(self.schema))
 
 
-def table_source(table: pa.Table, options: ReadOptions) -> Source:
-    """Of a table in memory."""
+def table_source(name: str, form: str, table: pa.Table, options: ReadOptions) -> Source:
+    """Of a table in memory. `name` and `form` are for messages, as in 'read: t.arrow (Arrow)'."""
     texts = table.select(text_columns(table.schema)).to_batches(1 << 16)
     return _TableSource(
-        name="table",
-        form="in memory",
+        name=name,
+        form=form,
         rereading=Rereading.IN_MEMORY,
         table=table,
-        rows=len(table),
+        row_count=len(table),
         **describe(table.schema, texts, options),
     )
 

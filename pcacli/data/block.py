@@ -40,17 +40,17 @@ class Block:
     def with_values(self, values: Floats) -> "Block":
         return replace(self, values=values)
 
-    def take_rows(self, rows: Indices) -> "Block":
+    def take_rows(self, positions: Indices) -> "Block":
         lines = self.lines
         if isinstance(lines, range):
             lines = np.arange(lines.start, lines.stop)
         return replace(
             self,
-            values=self.values[rows],
-            labels=tuple(arrow.take(label, rows) for label in self.labels),
-            lines=lines[rows],
-            weights=None if self.weights is None else self.weights[rows],
-            gaps=None if self.gaps is None else self.gaps[rows],
+            values=self.values[positions],
+            labels=tuple(arrow.take(label, positions) for label in self.labels),
+            lines=lines[positions],
+            weights=None if self.weights is None else self.weights[positions],
+            gaps=None if self.gaps is None else self.gaps[positions],
         )
 
     def error(self, message: str, hint: str, row: int, column: int | None = None) -> PcaError:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from pcacli.data.block import Block
-from pcacli.data.cache import BlockCache, Change
+from pcacli.data.cache import BlockCache
 from pcacli.data.host import LocalHost
 from pcacli.data.roles import Roles
 from pcacli.data.source import PendingBlock, Rereading, Source
@@ -20,6 +21,14 @@ from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import threaded
 
 _USUAL_BLOCK_CELLS = 1 << 19
+
+
+class Change(Protocol):
+    """All that rows need to know of a `Step`."""
+
+    def apply(self, block: Block) -> Block: ...
+
+    def columns_after(self, columns: tuple[str, ...]) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +69,7 @@ class Dataset:
             return work(block), block.progress
 
         done = 0.0
-        for part, progress in threaded(visit, self.cache.blocks(self.steps)):
+        for part, progress in threaded(visit, self._blocks()):
             done += progress
             self.progress(stage, done)
             yield part
@@ -82,7 +91,29 @@ class Dataset:
         def summarise_group(group: list[PendingBlock]) -> Part:
             return summarise(np.concatenate([read().fitted_values for read in group]))
 
-        return merge(threaded(summarise_group, _in_groups(self.cache.blocks(self.steps), blocks_at_once)))
+        return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
+
+    def _blocks(self) -> Iterator[PendingBlock]:
+        """After the steps: from the source, or from the spool where that has them part of the way."""
+        cache = self.cache
+        done = cache.spooled_steps
+        if done is not None and self.steps[: len(done)] == done:
+            return _after(self.steps[len(done) :], cache.from_spool())
+        if done is not None or not cache.spools:
+            return _after(self.steps, cache.from_source())
+        if self.source.rereading == Rereading.IMPOSSIBLE:  # only the spool could give them back as read
+            return _after(self.steps, cache.keep(cache.from_source(), ()))
+        return cache.keep(_after(self.steps, cache.from_source()), self.steps)
+
+
+def _after(steps: tuple[Change, ...], blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:
+    def read_and_apply(read: PendingBlock) -> Block:
+        block = read()
+        for step in steps:
+            block = step.apply(block)
+        return block
+
+    return (partial(read_and_apply, read) for read in blocks)
 
 
 def _in_groups(blocks: Iterable[PendingBlock], size: int) -> Iterator[list[PendingBlock]]:

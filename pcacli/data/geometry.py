@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Protocol
 
 
 class Geometry(Protocol):
-    """It passes from a format's reader, or a model's file, to that format's writer. Only they look inside."""
+    """It passes from a format's reader, or a model's file, to that format's writer. Others know only this."""
 
     format: ClassVar[str]  # its name in FORMATS
 

@@ -8,6 +8,8 @@ from pcacli.system.threads import threaded
 
 
 class LocalHost:
+    """The `Host` of all rows, even those on a cluster: what the solver gathers, it gathers here."""
+
     def map(self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
         return threaded(work, spans)
 

@@ -22,6 +22,8 @@ from pcacli.pca.arrays import Indices
 
 
 class Shard(NamedTuple):
+    """One of the tables that are combined."""
+
     source: Source
     order: Indices  # the positions that the common columns have in it
 

@@ -15,7 +15,7 @@ from pcacli.pca.arrays import Floats
 class Tally:
     """Of blocks that have been through the steps. Gaps count whether or not they were filled."""
 
-    rows: int = 0
+    row_count: int = 0
     left_out: int = 0  # rows of weight 0
     incomplete: int = 0
     empty: int = 0  # rows with no value at all
@@ -35,7 +35,7 @@ class Tally:
         return tally
 
     def add(self, other: "Tally") -> None:
-        self.rows += other.rows
+        self.row_count += other.row_count
         self.left_out += other.left_out
         self.incomplete += other.incomplete
         self.empty += other.empty
@@ -44,12 +44,12 @@ class Tally:
 
     @property
     def used(self) -> int:
-        return self.rows - self.left_out
+        return self.row_count - self.left_out
 
     def gap_share(self, width: int) -> float:
         """Of the cells."""
-        return float(np.sum(self.gaps)) / max(self.rows * width, 1)
+        return float(np.sum(self.gaps)) / max(self.row_count * width, 1)
 
     def about_gaps(self, columns: Sequence[str]) -> str:
         worst = f"'{columns[int(np.argmax(self.gaps))]}' lacks the most ({int(np.max(self.gaps)):,})"
-        return f"{self.incomplete:,} of {counted(self.rows, 'row')} have missing values; {worst}"
+        return f"{self.incomplete:,} of {counted(self.row_count, 'row')} have missing values; {worst}"

@@ -1,12 +1,82 @@
-"""The list of formats. A file's content is tried against them in this order."""
+"""The list of formats, and how one is chosen: for an input by its content, and for an output by its name."""
 
+from collections.abc import Collection
+from typing import Any
+
+from pcacli.data.geometry import Geometry
+from pcacli.errors import UsageError
 from pcacli.formats.format import Format
-from pcacli.formats.picture.format import PICTURE
+from pcacli.formats.picture.entry import PICTURE
+from pcacli.formats.suffixes import OTHER_SUFFIXES
+from pcacli.system import compression
+from pcacli.system.compression import split_suffix
+from pcacli.system.inputs import Input
 
 FORMATS = (
-    Format("parquet", reads=".parquet", writes=".parquet", magic=rb"PAR1\x15"),
-    Format("npy", reads=".npy", writes=".npy", magic=rb"\x93NUMPY"),
-    Format("workbook", reads=".xlsx .xlsm .xls .ods", writes=".xlsx", magic=rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    Format("parquet", ".parquet", written_as=".parquet", magic=rb"PAR1\x15"),
+    Format("npy", ".npy", written_as=".npy", magic=rb"\x93NUMPY"),
+    Format("workbook", ".xlsx .xlsm .xls .ods", written_as=".xlsx", magic=rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
     PICTURE,
-    Format("csv", reads=".csv .tsv .tab .psv .txt .dat .data", writes=".csv .tsv .tab .psv", is_text=True),
+    Format("csv", ".csv .tsv .tab .psv .txt .dat .data", written_as=".csv .tsv .tab .psv", is_text=True),
 )
+
+_TABLES = [format for format in FORMATS if format.is_table]
+_DEFAULT = FORMATS[-1]  # it recognises anything
+_OWN_SUFFIXES = {suffix for format in FORMATS for suffix in format.suffixes.split()}
+_NAME_A_FORMAT = {*_OWN_SUFFIXES, *OTHER_SUFFIXES, *compression.SUFFIXES} - {".txt", ".dat", ".data"}
+
+
+def format_of(input: Input) -> Format:
+    return next(format for format in FORMATS if format.recognises(input))
+
+
+def format_of_shard(input: Input) -> Format:
+    return next(format for format in _TABLES if format.recognises(input))
+
+
+def format_by_name(path: str) -> Format:
+    """A guess, for before the file is opened."""
+    return next((format for format in FORMATS if format.has_name(path)), _DEFAULT)
+
+
+def is_data_name(path: str) -> bool:
+    """Whether a file of this name, in a folder, is an input."""
+    return any(format.has_name(path) for format in FORMATS)
+
+
+def format_for_rows(path: str) -> Format:
+    """Of an output that may be a table or have a geometry."""
+    format = format_by_name(path)
+    if format.is_table:
+        return format_for_table(path)
+    format.require_writable(path)
+    return format
+
+
+def format_for_table(path: str) -> Format:
+    """Of an output. It is CSV where the suffix names no format."""
+    written = {suffix: format for format in _TABLES for suffix in format.written_as.split()}
+    *binary, last = [suffix for suffix, format in written.items() if not format.is_text]
+    hint = f"use .csv or .tsv (with .gz, .bz2, .xz or .zst if you like), {', '.join(binary)} or {last}"
+    require_suffix(path, written, "a table", hint)
+    suffix, _ = split_suffix(path)
+    format = written.get(suffix, _DEFAULT)
+    format.require_writable(path)
+    return format
+
+
+def require_suffix(path: str | None, honoured: Collection[str], what: str, hint: str) -> None:
+    """A suffix that names a format is honoured, or refused. One such as .out or .txt promises nothing."""
+    suffix, _ = split_suffix(path)
+    if suffix in _NAME_A_FORMAT and suffix not in honoured:
+        raise UsageError(f"cannot write {what} as {suffix}", hint, file=path)
+
+
+def restore_geometry(saved: dict[str, Any]) -> Geometry:
+    """Hand what a model's file holds to the format that saved it."""
+    fields = dict(saved)
+    name = fields.pop("format")
+    for format in FORMATS:
+        if format.name == name:
+            return format.restore_geometry(fields)
+    raise ValueError(f"there is no format '{name}'")

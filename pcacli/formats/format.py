@@ -63,8 +63,8 @@ class Format:
     """
 
     name: str
-    reads: str  # the suffixes by which its files are found in a folder
-    writes: str = ""
+    suffixes: str  # by which its files are found in a folder
+    written_as: str = ""  # those that ask for it in an output's name
     magic: bytes = b""  # a regular expression for its first bytes
     is_text: bool = False  # and so an output may be compressed
     is_table: ClassVar[bool] = True  # and so it may be a shard beside other formats
@@ -74,7 +74,7 @@ class Format:
 
     def has_name(self, path: str) -> bool:
         suffix, _ = split_suffix(path)
-        return suffix in self.reads.split()
+        return suffix in self.suffixes.split()
 
     def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
         if options.bands or options.grey:

@@ -59,7 +59,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         profile=Profile.of_numbers(width),
         input=input,
         start=start,
-        rows=shape[0],
+        row_count=shape[0],
         dtype=dtype,
         is_column_major=is_column_major,
     )
@@ -69,16 +69,16 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
 class _NpySource(Source):
     input: Input
     start: int  # the first value's byte
-    rows: int
+    row_count: int
     dtype: np.dtype[Any]
     is_column_major: bool
 
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         notation = self.notation(selection.numbers)
-        spans = row_spans(self.rows, len(self.names))
+        spans = row_spans(self.row_count, len(self.names))
         if self.is_column_major:
             for rows in self._rows_from_columns(spans):
-                yield partial(rows.block, selection, notation, self.rows)
+                yield partial(rows.block, selection, notation, self.row_count)
         else:
             for span in spans:
                 yield partial(self._block, span, selection, notation)
@@ -89,22 +89,24 @@ class _NpySource(Source):
     def _block(self, span: slice, selection: Selection, notation: Notation) -> Block:
         matrix = np.empty((span.stop - span.start, len(self.names)), self.dtype)
         self._read_into(matrix.reshape(1, -1), first=span.start * len(self.names), stride=0)
-        return TypedRows(self, span, matrix, {}).block(selection, notation, self.rows)
+        return TypedRows(self, span, matrix, {}).block(selection, notation, self.row_count)
 
     def _rows_from_columns(self, spans: list[slice]) -> Iterator[TypedRows]:
         run = slice(0, 0)  # the rows that `columns` holds
         columns = np.empty((0, 0))
         for span in spans:
             if span.stop > run.stop:
-                run = slice(span.start, min(max(span.stop, span.start + _LEAST_RUN), self.rows))
+                run = slice(span.start, min(max(span.stop, span.start + _LEAST_RUN), self.row_count))
                 columns = self._columns(run)
             matrix = columns[:, span.start - run.start : span.stop - run.start].T
             yield TypedRows(self, span, matrix, {})
 
     def _columns(self, run: slice) -> NDArray[Any]:
         columns = np.empty((len(self.names), run.stop - run.start), self.dtype)
-        is_whole = columns.shape[1] == self.rows
-        self._read_into(columns.reshape(1, -1) if is_whole else columns, first=run.start, stride=self.rows)
+        is_whole = columns.shape[1] == self.row_count
+        self._read_into(
+            columns.reshape(1, -1) if is_whole else columns, first=run.start, stride=self.row_count
+        )
         return columns
 
     def _read_into(self, parts: NDArray[Any], first: int, stride: int) -> None:

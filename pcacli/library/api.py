@@ -15,7 +15,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaWarning, UsageError, counted, naming_file
-from pcacli.formats.choose import is_data_name
+from pcacli.formats import is_data_name
 from pcacli.library.given import Data, as_rows_of_scores, as_table, open_in_memory, paths_in
 from pcacli.library.returned import collect
 from pcacli.model.model import Model

@@ -69,7 +69,7 @@ def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:
         return frame_source(given.to_frame() if given.ndim == 1 else given, options)
     table = _as_arrow(given)
     if table is not None:
-        return table_source(table, options)
+        return table_source("table", "in memory", table, options)
     matrix = np.ma.filled(given.astype(float), np.nan) if np.ma.isMaskedArray(given) else np.asarray(given)
     if model and not options.transpose and matrix.shape[-1:] == (len(model.inputs),):
         return array_source("array", "in memory", np.atleast_2d(matrix), options, model.inputs)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import orjson
 
+from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention
 from pcacli.data.source import Transposition
 from pcacli.errors import PcaError, naming_file
-from pcacli.formats.choose import restore_geometry
+from pcacli.formats import restore_geometry
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
 from pcacli.model.migrate import from_version_1
 from pcacli.model.model import Model
@@ -79,7 +80,7 @@ def _model(saved: SavedModel) -> Model:
         columns=columns,
         solution=solution,
         k=solution.k,
-        rows=saved.rows,
+        row_count=saved.rows,
         gap_share=saved.gap_share,
     )
 
@@ -117,7 +118,9 @@ def _step(saved: dict[str, Any], solution: Solution) -> Step:
 
 
 def _columns_after(steps: tuple[Step, ...], columns: tuple[str, ...]) -> tuple[str, ...]:
+    """Each step is tried on no rows, so that what it has saved shows now if it is of the wrong length."""
     for step in steps:
+        step.apply(Block(np.empty((0, len(columns))), columns, labels=(), file="", lines=range(0)))
         columns = step.columns_after(columns)
     return columns
 

@@ -38,7 +38,7 @@ class Model:
     # What was found.
     solution: Solution  # it may have more components than are in use
     k: int  # components in use
-    rows: int  # read, whether or not they were used
+    row_count: int  # read, whether or not they were used
     gap_share: float | None  # of their cells; a migrated model may not say
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 import orjson
 
 from pcacli.errors import PcaError
-from pcacli.formats.suffixes import require_suffix
+from pcacli.formats import require_suffix
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
 from pcacli.model.model import Model
 from pcacli.system.drafts import Draft
@@ -35,7 +35,7 @@ def _document(model: Model) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "rows": model.rows,
+        "rows": model.row_count,
         "rows_used": solution.scaling.count,
         "gap_share": model.gap_share,
         "inputs": None if model.inputs == model.columns else model.inputs,

@@ -25,6 +25,8 @@ class SavedTransposition:
 
 @dataclass
 class SavedModel:
+    """The whole file. docs/formats.md says what each key means."""
+
     format: str
     version: int
     rows: int

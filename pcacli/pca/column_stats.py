@@ -10,7 +10,7 @@ from pcacli.pca.rows import Rows
 
 
 class ColumnStats(NamedTuple):
-    rows: int
+    row_count: int
     counts: Floats  # of the values that are there
     means: Floats
     squares: Floats  # summed, about the mean
@@ -42,5 +42,7 @@ def _merge(parts: Iterable[ColumnStats]) -> ColumnStats:
         difference = part.means - total.means
         share = part.counts / np.maximum(counts, 1)
         squares = total.squares + part.squares + total.counts * share * difference**2
-        total = ColumnStats(total.rows + part.rows, counts, total.means + share * difference, squares)
+        total = ColumnStats(
+            total.row_count + part.row_count, counts, total.means + share * difference, squares
+        )
     return total

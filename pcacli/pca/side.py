@@ -19,6 +19,8 @@ _COPIES_TO_SOLVE = 6  # of the matrix, in the dense solver
 
 @dataclass(eq=False)
 class Side:
+    """The matrix, formed only where multiplying by the rows would not be cheaper."""
+
     rows: Rows  # centred
     inverse_scales: Floats  # still to be applied: to the few vectors, which is cheaper than to the many rows
     is_transposed: bool = False

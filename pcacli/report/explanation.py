@@ -32,6 +32,8 @@ class Point(NamedTuple):
 
 
 class Unusual(NamedTuple):
+    """A row far from the others, and how far."""
+
     name: RowName
     t2: float
     spe: float
@@ -63,7 +65,7 @@ class Explanation:
     """What every renderer takes."""
 
     file: str
-    rows: int
+    row_count: int
     rows_used: int
     columns: tuple[str, ...]
     labels: tuple[str, ...]

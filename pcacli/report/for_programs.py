@@ -22,7 +22,7 @@ def as_json(explanation: Explanation, options: ExplainOptions, with_file: bool) 
     if with_file:
         document["file"] = explanation.file.encode(errors="replace").decode()
     document |= {
-        "rows": explanation.rows,
+        "rows": explanation.row_count,
         "rows_used": explanation.rows_used,
         "columns": explanation.columns,
         "labels": explanation.labels,

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pcacli.errors import PcaError, UsageError, as_pca_error
-from pcacli.formats.choose import format_by_name
+from pcacli.formats import format_by_name
 from pcacli.run.command import Command, Run
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import output_paths

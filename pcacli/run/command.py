@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pcacli.errors import UsageError
-from pcacli.formats.choose import is_data_name
+from pcacli.formats import is_data_name
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import are_several, is_archive_name
 
@@ -13,6 +13,8 @@ Run = Callable[[Sequence[Item], Job], Summary]
 
 @dataclass(frozen=True, kw_only=True)
 class Command:
+    """A command with its own options bound, ready for any inputs."""
+
     run: Run  # on one data set: one input, or several under --combine
     suffix: Callable[[Item], str]  # of an input's output under --out-dir
     require_format: Callable[[str], object]  # refuses an output's name that it cannot honour

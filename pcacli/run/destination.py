@@ -13,7 +13,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.names import output_names
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, UsageError, listing
-from pcacli.formats.choose import format_for_rows
+from pcacli.formats import format_for_rows
 from pcacli.formats.format import RowWriter, Target
 from pcacli.pca.arrays import Floats
 from pcacli.run.job import Item, Job
@@ -40,10 +40,15 @@ class Destination:
         self._job = job
         self._files = [_File(job.outputs.draft(path), options.decimals, stop_with_reader) for path in paths]
 
+    @property
+    def reads_inputs_anew(self) -> bool:
+        """One output for each input is made from that input, and so needs no spool of them all."""
+        return self._job.write_options.out_dir is not None
+
     def write(self, rows: Dataset, product: Product) -> tuple[Tally, list[Note]]:
-        if self._job.write_options.out_dir is None:
-            return self._files[0].write(rows, product)
-        return self._write_each(rows, product)
+        if self.reads_inputs_anew:
+            return self._write_each(rows, product)
+        return self._files[0].write(rows, product)
 
     def _write_each(self, rows: Dataset, product: Product) -> tuple[Tally, list[Note]]:
         sources = rows.source.each_input()

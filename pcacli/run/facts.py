@@ -12,7 +12,7 @@ _SCALES = {"std": "scaled to unit variance", "pareto": "Pareto-scaled", "none": 
 def facts_about(rows: Dataset, model: Model, tally: Tally) -> list[str]:
     used = f"rows: {tally.used:,} used"
     if tally.left_out:
-        used += f" of {tally.rows:,}"
+        used += f" of {tally.row_count:,}"
     facts = [f"read: {rows.source.name} ({rows.source.form})", used, columns_fact(model)]
     if rows.roles.labels:
         facts.append(f"carried: {listing(rows.roles.labels)}")

@@ -65,7 +65,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         columns=rows.through(*steps).columns,
         solution=solution,
         k=k,
-        rows=tally.rows,
+        row_count=tally.row_count,
         gap_share=tally.gap_share(len(solution.scaling.means)),
     )
     return replace(model.prepare(rows), tally=tally), model

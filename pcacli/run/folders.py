@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pcacli.errors import Note, PcaError, listing
-from pcacli.formats.choose import format_by_name
+from pcacli.formats import format_by_name
 from pcacli.run.job import Item
 from pcacli.system.protection import Protection
 

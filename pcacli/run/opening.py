@@ -6,7 +6,7 @@ from functools import partial
 
 from pcacli.data.source import Source, Transposition
 from pcacli.errors import PcaError, naming_file
-from pcacli.formats.choose import format_of, format_of_shard
+from pcacli.formats import format_of, format_of_shard
 from pcacli.formats.format import Expectation
 from pcacli.model.model import Model
 from pcacli.options import ReadOptions

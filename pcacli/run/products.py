@@ -44,6 +44,8 @@ class Product(ABC):
 
 
 class Scores(Product):
+    """Each row's place on the kept components."""
+
     are_scores = True
     fits_geometry = True
 

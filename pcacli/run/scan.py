@@ -17,6 +17,8 @@ _TOTAL = re.compile(r"\W*(grand )?(totals?|sum|summe|gesamt|totale?)\W*", re.I)
 
 
 class Scan(NamedTuple):
+    """What the pass has seen, of one block or of all."""
+
     tally: Tally
     moments: Moments
     ends_with_total_label: bool
@@ -48,7 +50,7 @@ def _merge_scans(scans: Iterable[Scan]) -> Scan:
 
 
 def require_enough_rows(scan: Scan, columns: Sequence[str]) -> None:
-    if 2 * scan.tally.left_out > scan.tally.rows:
+    if 2 * scan.tally.left_out > scan.tally.row_count:
         hint = "fill the gaps with --missing mean or --missing impute, or drop columns with --exclude"
         raise PcaError(f"{scan.tally.about_gaps(columns)}. Leaving them out would lose over half", hint)
     if scan.moments.count < 2:

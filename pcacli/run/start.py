@@ -15,6 +15,8 @@ from pcacli.system.protection import Protection, is_stream
 
 
 class Started(NamedTuple):
+    """The inputs, the job made ready, and notes on files that were left out."""
+
     items: list[Item]
     job: Job
     notes: list[Note]

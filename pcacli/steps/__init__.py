@@ -5,22 +5,24 @@ from typing import Any, NamedTuple
 
 
 class Entry(NamedTuple):
+    """Where to find a step."""
+
     name: str  # in a model's file, and with _ for - the name of the step's own file
     class_name: str
-    transform: str = ""  # what it does, if --transform offers it
+    transform_help: str = ""  # with this, --transform offers it
 
 
 STEPS = (
-    Entry("log1p", "Log1p", transform="take log(1+x)"),
-    Entry("snv", "Snv", transform="standardise each row"),
-    Entry("unit", "Unit", transform="scale each row to length 1"),
+    Entry("log1p", "Log1p", transform_help="take log(1+x)"),
+    Entry("snv", "Snv", transform_help="standardise each row"),
+    Entry("unit", "Unit", transform_help="scale each row to length 1"),
     Entry("top", "Top"),
     Entry("missing-error", "RefuseGaps"),
     Entry("missing-exclude", "ExcludeIncomplete"),
     Entry("missing-mean", "FillWithMeans"),
     Entry("missing-impute", "Impute"),
 )
-TRANSFORMS = {entry.name: entry.transform for entry in STEPS if entry.transform}
+TRANSFORMS = {entry.name: entry.transform_help for entry in STEPS if entry.transform_help}
 
 
 def step_class(name: str) -> Any:

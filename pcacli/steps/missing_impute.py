@@ -32,7 +32,7 @@ class Impute(GapStep):
         """It starts from the means, and stays there if there is nothing to fill or to fill it from."""
         stats = measure_columns(rows)
         by_means = FillWithMeans(stats.means)
-        if stats.rows < 2 or (stats.counts == stats.rows).all():
+        if stats.row_count < 2 or (stats.counts == stats.row_count).all():
             return by_means
         mean_filled = rows.through(by_means)
         first = solve(mean_filled, measure(mean_filled), options.method, options.keep)

@@ -1,7 +1,7 @@
 """What every step provides."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from pcacli.data.block import Block
@@ -15,7 +15,8 @@ from pcacli.system.validation import validate
 class Step(ABC):
     """One stage in preparing rows. Its fields are what it has learned, and are saved under its name.
 
-    Only `apply` must be written. The rest suit a step that learns nothing and changes no column's name.
+    Only `apply` must be written. A step that learns is a frozen dataclass too, and its fields are of JSON's
+    types: `tuple[float, ...]`, and not an array.
     """
 
     name: ClassVar[str]  # as in STEPS
@@ -29,7 +30,7 @@ class Step(ABC):
 
     @abstractmethod
     def apply(self, block: Block) -> Block:
-        """On any thread or machine. The block that is given must stay as it is."""
+        """On any thread or machine. The block may have gaps, or no rows, and must stay as it is."""
 
     def undo(self, block: Block) -> Block:
         """For reconstructed rows."""
@@ -39,8 +40,7 @@ class Step(ABC):
         return columns
 
     def save(self) -> dict[str, Any]:
-        """As JSON."""
-        return dict(vars(self))
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
     def restore(cls, saved: dict[str, Any], solution: Solution) -> "Step":

@@ -25,7 +25,8 @@ def source_of(path: str) -> str | None:
     """The input that pcacli made this file from, if it did, and the file is still as it was then."""
     path = os.path.realpath(path)
     try:
-        signature, version = _signature(path), _version(path)
+        signature = _signature(path)
+        version = _version(path)
     except OSError:
         return None
     if not signature.startswith(version):

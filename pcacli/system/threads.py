@@ -19,6 +19,8 @@ _keeps_to_one_core = False
 
 
 class Task(Protocol):
+    """Work under way."""
+
     def result(self) -> Any: ...
 
 

@@ -7,7 +7,7 @@ from support import close, export, files, measured, run
 
 from pcacli.formats import FORMATS
 
-WRITTEN = [suffix for format in FORMATS if format.is_table for suffix in format.writes.split()]
+WRITTEN = [suffix for format in FORMATS if format.is_table for suffix in format.written_as.split()]
 
 
 @pytest.mark.parametrize("suffix", WRITTEN)

@@ -35,7 +35,7 @@ def passes(
     """For each half of each diagonal: its flat positions, and their contexts.
 
     The caller fills in `sizes` at those positions before asking for more. `earlier` is the plane before.
-    The weights were tuned on photographs, and are part of the format.
+    The factors were tuned on photographs, and are part of the format.
     """
     _, _, down, across = sizes.shape
     tiles = np.arange(down * across).reshape(down, across)
@@ -53,18 +53,18 @@ def passes(
 
         lower = _lower(recent, span)
         evidence = 8 * lower + (7 * _adjacent(lower) >> 2)
-        weight = 15 * _lower(present, span)
+        support = 15 * _lower(present, span)
         if earlier is not None:
             same = earlier[rows, diagonal - rows]
             evidence += 48 * same + 4 * _adjacent(same)
-            weight += 16
+            support += 16
         for is_second in (False, True):
             if is_second:
                 evidence += 80 * _adjacent(known[span]) + 64 * _beside(known, span)
-                weight += 4 * 80 + 64 * _beside(exists, span)
+                support += 4 * 80 + 64 * _beside(exists, span)
             chosen = np.flatnonzero(chessboard[rows % 2] == is_second)
-            inverse_weight = (1 << 16) // np.maximum(weight, 1)
-            expected = (evidence * inverse_weight).take(chosen) >> 6  # in 1024ths
+            per_support = (1 << 16) // np.maximum(support, 1)
+            expected = (evidence * per_support).take(chosen) >> 6  # in 1024ths
             at = positions.take(chosen)
             yield at, _LEVEL_OF.take(expected, mode="clip") + first_context
             known[span].reshape(-1)[chosen] = sizes.take(at)

@@ -75,9 +75,13 @@ class Cells:
         """What Arrow made of the `interleaved` strings, in the shape of the cells."""
         return arrow.to_numpy(results, dtype)[::2].reshape(self.shape)
 
+    def raw_strings(self) -> pa.Array:
+        """A copy of the cells' bytes, without what lies between them."""
+        return self.interleaved().drop_null()
+
     def strings(self) -> pa.Array:
         """The cells' text, with the doubled quotes inside quoted cells made single."""
-        texts = self.interleaved().drop_null()
+        texts = self.raw_strings()
         if b'""' not in bytes(arrow.content(texts)):
             return texts
         is_quoted = (self.data[self.starts - 1] == QUOTE).ravel()

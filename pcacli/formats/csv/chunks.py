@@ -20,6 +20,8 @@ _DOS_END_OF_FILE = b"\x1a"
 
 
 class Chunk(NamedTuple):
+    """Whole records, for one thread to split and parse."""
+
     text: bytes
     stop: int  # what follows belongs to the next chunk; slicing it off would copy the rest
     line: int  # its first

@@ -14,6 +14,8 @@ _MOST_TITLES = 1000
 
 
 class Header(NamedTuple):
+    """The record that names the columns, and what showed it."""
+
     record: int
     row: Candidate
     sign: Sign

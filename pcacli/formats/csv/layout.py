@@ -18,6 +18,8 @@ from pcacli.formats.csv.separator import Separator
 
 @dataclass(frozen=True)
 class Layout:
+    """All that it takes to read the rest of the file."""
+
     separator: Separator
     names: tuple[str, ...]
     fields: int  # in each row: the columns, and the empty ones after a trailing separator

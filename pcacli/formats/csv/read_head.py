@@ -25,6 +25,8 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', re.I)
 
 
 class PlacedHead(NamedTuple):
+    """A head, and where it stands in its file."""
+
     head: Head
     start: int  # its first byte, in UTF-8
     line: int  # and its first line

@@ -49,7 +49,7 @@ class Writer(RowWriter):
     def _numbers(self, values: Floats, gap: bytes, ends_line: bool) -> pa.Array:
         """One string for each row. orjson prints floats four times as fast as Arrow, as [[1.0,2.5],[...]]."""
         text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-        if b"n" in text:
+        if b"n" in text:  # only a gap, printed as null, has that letter
             text = text.replace(b"null", gap)
         if self._separator != ",":
             text = text.replace(b",", self._separator.encode())
@@ -60,7 +60,7 @@ class Writer(RowWriter):
         bounds[0, 0] = len("[[")
         bounds[1:, 0] = brackets[:-1] + len("],[")
         bounds[:, 1] = brackets + 1 if ends_line else brackets
-        return Cells(data, bounds).interleaved().drop_null()
+        return Cells(data, bounds).raw_strings()
 
     def _quoted(self, column: pa.Array) -> pa.Array:
         """As text, in quotes only where it needs them."""

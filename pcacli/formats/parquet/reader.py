@@ -48,7 +48,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     source = _ParquetSource(
         name=input.name,
         form="Parquet",
-        rows=file.metadata.num_rows,
+        row_count=file.metadata.num_rows,
         input=input,
         batch_rows=min(most_rows, batch_rows(schema)),
         index=index,

@@ -13,7 +13,7 @@ from pcacli.data.source import Source
 from pcacli.errors import Note, PcaError, counted
 from pcacli.formats.format import Expectation
 from pcacli.formats.picture.decode import decode_picture
-from pcacli.formats.picture.geometry import PictureGeometry, RowContent, View
+from pcacli.formats.picture.view import PictureGeometry, RowContent, View
 from pcacli.options import ReadOptions
 from pcacli.system.inputs import Input
 from pcacli.system.threads import threaded

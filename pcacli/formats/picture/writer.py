@@ -11,8 +11,8 @@ from pcacli.data.result import Result
 from pcacli.errors import Note, PcaError, UsageError
 from pcacli.formats.format import RowWriter, Target
 from pcacli.formats.picture.encode import encode_picture
-from pcacli.formats.picture.geometry import PictureGeometry
 from pcacli.formats.picture.naming import TIFF_SUFFIXES
+from pcacli.formats.picture.view import PictureGeometry
 
 
 class Writer(RowWriter):

@@ -6,7 +6,7 @@ from functools import partial
 
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaError, counted, naming_file
-from pcacli.formats.choose import format_for_table
+from pcacli.formats import format_for_table
 from pcacli.model.model import Model
 from pcacli.options import CheckOptions
 from pcacli.run.command import Command
@@ -24,7 +24,7 @@ def check_command(options: CheckOptions) -> Command:
 
 def check(options: CheckOptions, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, "csv", stop_with_reader=False)  # the verdict needs every row
-    rows, model = analyse(items, job, Needs(rows_again=job.write_options.out_dir is None))
+    rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
     with naming_file(rows.source.name):
         monitor = model.monitor(options.level, for_fitted_rows=job.saved_model is None)
         product = Checked(model, monitor)
@@ -54,17 +54,17 @@ def _verdict(tally: Tally, judged: int, model: Model, options: CheckOptions) -> 
 
 def _count_judged(tally: Tally, model: Model) -> int:
     """A gate must not pass on data that it could not look at. A filled gap looks like a healthy value."""
-    if not tally.rows:
+    if not tally.row_count:
         raise PcaError("there are no rows to check")
     fills = model.gap_step.fills
-    if 2 * tally.incomplete > tally.rows and not (fills and _gaps_are_usual(tally, model)):
+    if 2 * tally.incomplete > tally.row_count and not (fills and _gaps_are_usual(tally, model)):
         raise PcaError(
             f"{tally.about_gaps(model.columns)}. Over half cannot be checked",
             "mend the file. If such gaps are usual, fit on data that has them, with --missing mean or impute",
         )
-    if tally.empty == tally.rows:
+    if tally.empty == tally.row_count:
         raise PcaError("there are no values to check")
-    return tally.rows - tally.empty if fills else tally.used
+    return tally.row_count - tally.empty if fills else tally.used
 
 
 def _gaps_are_usual(tally: Tally, model: Model) -> bool:
@@ -73,5 +73,5 @@ def _gaps_are_usual(tally: Tally, model: Model) -> bool:
     usual = model.gap_share
     if usual is None:
         return share <= 0.5
-    chance = 3 * math.sqrt(usual / (tally.rows * len(model.columns)))
+    chance = 3 * math.sqrt(usual / (tally.row_count * len(model.columns)))
     return share <= 2 * usual + chance and 2 * (1 - share) >= 1 - usual

@@ -16,7 +16,7 @@ from pcacli.data.pixels.picture import Picture, Pixels
 from pcacli.errors import Note, PcaError, UsageError, counted, naming_file
 from pcacli.formats.picture.decode import decode_picture
 from pcacli.formats.picture.encode import codec_for, encode_picture, is_exact, require_room
-from pcacli.formats.picture.format import PICTURE
+from pcacli.formats.picture.entry import PICTURE
 from pcacli.formats.picture.naming import likely_suffix, suffix_for
 from pcacli.options import DEFAULT_PSNR, CompressOptions, flag
 from pcacli.pca.method import Keep

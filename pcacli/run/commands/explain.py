@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pcacli.data.dataset import Dataset
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, UsageError, counted, naming_file
-from pcacli.formats.suffixes import require_suffix
+from pcacli.formats import require_suffix
 from pcacli.model.model import Model
 from pcacli.model.save import save_model
 from pcacli.options import DEFAULT_VARIANCE, ExplainOptions, TextFormat
@@ -114,7 +114,7 @@ def _of_rows(options: ExplainOptions, items: Sequence[Item], job: Job) -> Explan
         if is_fitted_now:
             explanation.pitfalls += counter_pitfalls(rows, model)
 
-    explanation.rows = tally.rows
+    explanation.row_count = tally.row_count
     explanation.rows_used = tally.used
     explanation.facts = facts_about(rows, model, tally)
     explanation.notes = notes_about(rows, model, tally)
@@ -132,7 +132,7 @@ def _of_model(file: str, model: Model, options: ExplainOptions, job: Job) -> Exp
         picture_shape = model.geometry.shape_of_each_row
     return Explanation(
         file=file,
-        rows=model.rows,
+        row_count=model.row_count,
         rows_used=solution.scaling.count,
         columns=model.columns,
         labels=model.labels,

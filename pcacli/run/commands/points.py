@@ -43,14 +43,14 @@ def rows_to_show(
     if options.report:
         with suppress(PcaError):  # too few rows for limits: the page says so
             monitor = model.monitor(CheckOptions().level, for_fitted_rows=is_fitted_now)
-    share = min(2 * _MOST_POINTS / rows.tally.rows, 1) if rows.tally else 1
+    share = min(2 * _MOST_POINTS / rows.tally.row_count, 1) if rows.tally else 1
     picker = _Picker(solution.first(2), monitor, group, share)
 
     total = Tally()
     entrants: list[_Entrant] = []
     unusual: list[Unusual] = []
     for tally, more_entrants, more_unusual in rows.map(picker.pick, "drawing"):
-        entrants += [entrant._replace(order=total.rows + entrant.order) for entrant in more_entrants]
+        entrants += [entrant._replace(order=total.row_count + entrant.order) for entrant in more_entrants]
         if len(entrants) > 4 * _MOST_POINTS:
             entrants = sorted(entrants)[:_MOST_POINTS]
         unusual = sorted(unusual + more_unusual, key=lambda row: -row.excess)[:_MOST_UNUSUAL]

@@ -11,7 +11,7 @@ from pcacli.data import arrow
 from pcacli.data.array_source import ArraySource, array_source
 from pcacli.data.dataset import Dataset
 from pcacli.errors import PcaError, UsageError, counted, naming_file
-from pcacli.formats.choose import format_for_rows
+from pcacli.formats import format_for_rows
 from pcacli.model.model import Model
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Floats
@@ -49,7 +49,7 @@ def reconstruct(model: Model, items: Sequence[Item], job: Job) -> Summary:
         k = len(scores.columns)
         tally, about_output = Destination(items, job, _suffix(model)).write(scores, Reconstructed(model, k))
 
-    sizes = f"{counted(tally.rows, 'row')} of {counted(len(model.columns), 'column')}"
+    sizes = f"{counted(tally.row_count, 'row')} of {counted(len(model.columns), 'column')}"
     facts = [f"reconstructed: {sizes}, from {counted(k, 'component')}"]
     warnings = [note for note in source.notes if note.warning]
     return Summary(source.name, facts, warnings + about_output + notes_about_units(model))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.formats.choose import format_by_name, format_for_rows
+from pcacli.formats import format_by_name, format_for_rows
 from pcacli.run.command import Command
 from pcacli.run.destination import Destination
 from pcacli.run.facts import facts_about, kept_fact, notes_about, notes_about_units
@@ -23,7 +23,7 @@ def reduce_command(job: Job, reconstruct: bool) -> Command:
 
 def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, _suffix(job, reconstruct, items[0]))
-    rows, model = analyse(items, job, Needs(rows_again=job.write_options.out_dir is None))
+    rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
     product = Denoised(model) if reconstruct else Scores(model)
     tally, about_output = destination.write(rows, product)
 

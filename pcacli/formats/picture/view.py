@@ -36,6 +36,8 @@ class View:
 
 @dataclass(frozen=True)
 class PictureGeometry:
+    """The `Geometry` of rows that came from pictures."""
+
     format: ClassVar[str] = "picture"
 
     view: View

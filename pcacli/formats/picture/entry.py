@@ -37,7 +37,7 @@ class PictureFormat(Format):
         return not may_be_text and _opens_with_pillow(input)
 
     def has_name(self, path: str) -> bool:
-        return path.lower().endswith(tuple(self.reads.split()))
+        return path.lower().endswith(tuple(self.suffixes.split()))
 
     def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
         from pcacli.formats.picture.reader import read_pictures
@@ -65,7 +65,7 @@ class PictureFormat(Format):
         return "csv" if are_scores else likely_suffix(path)
 
     def restore_geometry(self, saved: dict[str, Any]) -> Geometry:
-        from pcacli.formats.picture.geometry import PictureGeometry
+        from pcacli.formats.picture.view import PictureGeometry
 
         return PictureGeometry.restore(saved)
 
@@ -82,4 +82,4 @@ def _opens_with_pillow(input: Input) -> bool:
         return False
 
 
-PICTURE = PictureFormat("picture", reads=_SUFFIXES, writes=_SUFFIXES)
+PICTURE = PictureFormat("picture", _SUFFIXES, written_as=_SUFFIXES)
