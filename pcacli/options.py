@@ -164,7 +164,7 @@ class FitOptions(Options):
     @property
     def method(self) -> Method:
         return Method(
-            scale=self.scale or "std",
+            scale=self.scale or "std",  # a fit puts in its source's own default first
             centred=not self.no_center,
             ddof=1 if self.ddof is None else self.ddof,
             whiten=self.whiten,

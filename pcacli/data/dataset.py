@@ -94,16 +94,24 @@ class Dataset:
         return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
 
     def _blocks(self) -> Iterator[PendingBlock]:
-        """After the steps: from the source, or from the spool where that has them part of the way."""
+        """After the steps: from the spool if it can give them, or else from the source."""
         cache = self.cache
-        done = cache.spooled_steps
-        if done is not None and self.steps[: len(done)] == done:
-            return _after(self.steps[len(done) :], cache.from_spool())
-        if done is not None or not cache.spools:
-            return _after(self.steps, cache.from_source())
-        if self.source.rereading == Rereading.IMPOSSIBLE:  # only the spool could give them back as read
-            return _after(self.steps, cache.keep(cache.from_source(), ()))
-        return cache.keep(_after(self.steps, cache.from_source()), self.steps)
+        if cache.spooled_steps is None:
+            return self._first_pass() if cache.spools else _after(self.steps, cache.from_source())
+        done = len(cache.spooled_steps)
+        if self.steps[:done] == cache.spooled_steps:
+            return _after(self.steps[done:], cache.from_spool())
+        return _after(self.steps, cache.from_source())  # the spool's have been through other steps
+
+    def _first_pass(self) -> Iterator[PendingBlock]:
+        """Blocks are spooled after the steps, so that those are worked out once.
+
+        A pipe's are spooled before them, since nothing else could give them back as they were read.
+        """
+        as_read = self.cache.from_source()
+        if self.source.rereading == Rereading.IMPOSSIBLE:
+            return _after(self.steps, self.cache.keep(as_read, steps=()))
+        return self.cache.keep(_after(self.steps, as_read), self.steps)
 
 
 def _after(steps: tuple[Change, ...], blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:

@@ -39,7 +39,10 @@ class Imputer:
         if not gaps.any():
             return values
         scaling = self.scaling
-        scores = np.where(gaps, 0, scaling.apply(values)) @ self.axes
+        known = values - scaling.centre
+        known *= scaling.inverse_scales
+        known[gaps] = 0
+        scores = known @ self.axes
         counts = gaps.sum(axis=1)
         filled = values.copy()
         for count in np.unique(counts[counts > 0]):  # rows with as many gaps are solved together

@@ -21,7 +21,7 @@ class Overflow(PcaError):
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """A scaled column is (x - centre) / scale. The solver applies this as it goes, and keeps no copy."""
+    """A scaled column is (x - centre) / scale. No such copy is made: see `Side` and `Solution`."""
 
     method: Method
     count: int  # rows in the fit
@@ -80,11 +80,6 @@ class Scaling:
         """The variance that rounding alone can give. It grows with the values before centring."""
         offsets = np.square(self.centre * self.inverse_scales).sum()
         return float(ROUNDING**2 * (self.total_variance + offsets))
-
-    def apply(self, values: Floats) -> Floats:
-        scaled = values - self.centre
-        scaled *= self.inverse_scales
-        return scaled
 
 
 @np.errstate(over="ignore")

@@ -72,7 +72,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
 
 
 def _without_empty_columns(rows: Dataset) -> Dataset:
-    """The first block nearly always shows that there are none, which spares a pass."""
+    """The first block, which is kept for the next pass, nearly always shows that there are none."""
     first = rows.cache.first_block
     if first is not None and not np.isnan(first.values).all(axis=0).any():
         return rows

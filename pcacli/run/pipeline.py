@@ -26,7 +26,8 @@ def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | N
             model = job.saved_model
             rows = model.prepare(_rows_for_model(source, model, job))
         else:
-            rows, model = fit(rows_of(source, choose_roles(source), job), job, needs)
+            roles = choose_roles(source)  # which columns are numbers, and which are labels
+            rows, model = fit(rows_of(source, roles, job), job, needs)
     if model_file:
         save_model(model, model_file)
     return rows, model
