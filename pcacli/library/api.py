@@ -32,6 +32,7 @@ from pcacli.run.pipeline import analyse_source, draft_for_save_model
 from pcacli.run.products import Checked, Product, Reconstructed, Scores
 from pcacli.run.scores import open_scores, score_rows
 from pcacli.run.start import Started, start
+from pcacli.steps.plan import steps_for
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection
 
@@ -46,6 +47,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
     """
     source = as_table(source)
     job = _job({**options, "components": components}, takes_model_files=True)
+    steps_for(job.fit_options)  # an unknown transform is bad usage, whatever the data holds
     with _start(source, job) as started:
         rows, model = _analyse(source, started)
         notes = started.notes + notes_about(rows, model, rows.tally or Tally())

@@ -19,7 +19,7 @@ from pcacli.pca.method import Method
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Dropped, Solution
 from pcacli.steps import step_class
-from pcacli.steps.gaps import GapStep
+from pcacli.steps.plan import has_gap_step_in_place
 from pcacli.steps.step import Step
 from pcacli.system.inputs import Input
 from pcacli.system.validation import validate
@@ -65,8 +65,9 @@ def _model(saved: SavedModel) -> Model:
     inputs = columns if saved.inputs is None else saved.inputs
     steps = tuple(_step(step, solution) for step in saved.steps)
     _require(len(set(inputs)) == len(inputs), "columns")
-    _require(sum(isinstance(step, GapStep) for step in steps) == 1, "steps")
-    _require(_columns_after(steps, inputs) == columns, "steps")
+    _require(has_gap_step_in_place(steps), "steps")
+    if _columns_after(steps, inputs) != columns:
+        raise ValueError("its 'steps' do not turn its 'inputs' into its 'columns'")
     _require(saved.rows >= saved.rows_used, "rows")
     return Model(
         inputs=inputs,

@@ -7,7 +7,7 @@ def from_version_1(document: dict[str, Any]) -> dict[str, Any]:
     """It only moves things about. The result is checked like any other file."""
     rest = {"gap_share": None, "grouped": [], **document}  # 0.1.0 wrote neither
     names = rest.pop("columns")
-    steps = _steps(rest.pop("transform"), rest.pop("missing"), rest["inputs"], names)
+    steps = _steps(rest.pop("transform"), rest.pop("missing"), list(rest["inputs"]), names)
     view = rest.pop("view")
     columns = zip(
         names,

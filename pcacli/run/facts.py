@@ -59,4 +59,4 @@ def notes_about_units(model: Model) -> list[Note]:
     step = model.last_irreversible_step
     if step is None:
         return []
-    return [Note(f"the values are in {step.name} units: scores do not hold {step.loses}")]
+    return [Note(f"the values are as --transform {step.name} left them: scores do not hold {step.loses}")]

@@ -39,5 +39,5 @@ class GapStep(Step):
     @classmethod
     def restore(cls, saved: dict[str, Any], solution: Solution) -> Step:
         if saved:
-            raise ValueError(f"the step '{cls.name}' has no '{next(iter(saved))}'")
+            raise ValueError(f"it has an unknown key '{next(iter(saved))}'")
         return cls.of(solution)

@@ -34,6 +34,15 @@ def replace_gap_step(steps: Sequence[Step], missing: Missing, solution: Solution
     return tuple(_with_gap_step(others, missing, gap_step))
 
 
+def has_gap_step_in_place(steps: Sequence[Step]) -> bool:
+    """Whether there is exactly one, and it stands where a fit would have put it."""
+    gap_steps = [step for step in steps if isinstance(step, GapStep)]
+    if len(gap_steps) != 1:
+        return False
+    others = [step for step in steps if not isinstance(step, GapStep)]
+    return list(steps) == _with_gap_step(others, gap_steps[0].missing, gap_steps[0])
+
+
 def _with_gap_step(steps: list[StepOrClass], missing: Missing, gap_step: StepOrClass) -> list[StepOrClass]:
     """A gap is refused in any column that is read, but filled or left out only among those analysed."""
     if missing == "error":

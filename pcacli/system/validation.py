@@ -20,4 +20,6 @@ def validate(kind: type[Kind], fields: dict[str, Any]) -> Kind:
         key = ".".join(map(str, first["loc"][1:]))
         if first["type"] == "missing":
             raise ValueError(f"it lacks '{key}'") from error
+        if first["type"] == "unexpected_keyword_argument":
+            raise ValueError(f"it has an unknown key '{key}'") from error
         raise ValueError(f"'{key}' is not valid") from error

@@ -69,6 +69,7 @@ def test_a_version_2_model_opens():
         {"missing": "guess"},
         {"transform": "top"},
         {"inputs": ["x"]},
+        {"inputs": None},
         {"view": []},
     ],
     ids=str,

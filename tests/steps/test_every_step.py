@@ -52,5 +52,5 @@ def test_a_fit_its_saved_model_and_shards_agree(name):
 
 def test_an_unknown_transform_is_bad_usage():
     assert "log1p" in run("reduce t.csv --transform top", code=2).errors
-    with pytest.raises(pcacli.UsageError, match="'log1p' or 'snv'"):
-        pcacli.fit(np.eye(3), transform="top")
+    with pytest.raises(pcacli.UsageError, match=r"^--transform must be 'log1p' or 'snv'"):
+        pcacli.fit("absent.csv", transform="top")
