@@ -56,7 +56,7 @@ class Model:
     def undo(self, block: Block) -> Block:
         """Take reconstructed rows back through the steps, as far as those can be undone."""
         for step in reversed(self.steps):
-            if step.loses:
+            if step.cannot_undo:
                 break
             block = step.undo(block)
         return block
@@ -64,7 +64,7 @@ class Model:
     @property
     def last_irreversible_step(self) -> Step | None:
         """Reconstructed rows stay in its units."""
-        return next((step for step in reversed(self.steps) if step.loses), None)
+        return next((step for step in reversed(self.steps) if step.cannot_undo), None)
 
     @property
     def rebuilt_geometry(self) -> Geometry | None:

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from pcacli.pca.method import Scale
+from pcacli.system.validation import Validated
 
 
 @dataclass(slots=True)  # a wide table has many
-class SavedColumn:
+class SavedColumn(Validated):
     name: str
     mean: float
     scale: PositiveFloat
@@ -18,13 +19,13 @@ class SavedColumn:
 
 
 @dataclass
-class SavedTransposition:
+class SavedTransposition(Validated):
     label: tuple[str, ...]
     exclude: tuple[str, ...]
 
 
 @dataclass
-class SavedModel:
+class SavedModel(Validated):
     """The whole file. docs/formats.md says what each key means."""
 
     format: str

@@ -57,6 +57,4 @@ def kept_fact(model: Model) -> str:
 def notes_about_units(model: Model) -> list[Note]:
     """For reconstructed rows."""
     step = model.last_irreversible_step
-    if step is None:
-        return []
-    return [Note(f"the values are as --transform {step.name} left them: scores do not hold {step.loses}")]
+    return [Note(step.cannot_undo)] if step else []

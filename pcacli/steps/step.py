@@ -8,11 +8,11 @@ from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
 from pcacli.options import FitOptions
 from pcacli.pca.solution import Solution
-from pcacli.system.validation import validate
+from pcacli.system.validation import Validated, validate
 
 
 @dataclass(frozen=True, eq=False)
-class Step(ABC):
+class Step(Validated, ABC):
     """One stage in preparing rows. Its fields are what it has learned, and are saved under its name.
 
     Only `apply` must be written. A step that learns is a frozen dataclass too, and its fields are of JSON's
@@ -21,7 +21,7 @@ class Step(ABC):
 
     name: ClassVar[str]  # as in STEPS
     mixes_columns: ClassVar[bool] = True  # whether a value's result depends on the others in its row
-    loses: ClassVar[str] = ""  # what `undo` would need and scores do not hold, if it cannot be undone
+    cannot_undo: ClassVar[str] = ""  # if so, the note that goes with reconstructed rows
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> "Step":

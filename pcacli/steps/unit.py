@@ -10,7 +10,7 @@ class Unit(Step):
     """Scale each row to length 1, by the values that it has. A row of zeros stays as it is."""
 
     name = "unit"
-    loses = "each row's own length"
+    cannot_undo = "the rows are scaled to length 1: scores do not hold each row's own length"
 
     def apply(self, block: Block) -> Block:
         # By way of the row's largest value, so that no square overflows or vanishes.

@@ -1,23 +1,28 @@
 """Check the types of what was read from JSON."""
 
-from types import GenericAlias
-from typing import Any, TypeVar
-
-Kind = TypeVar("Kind")
+from typing import Any, ClassVar, TypeVar
 
 
-def validate(kind: type[Kind], fields: dict[str, Any]) -> Kind:
+class Validated:
+    """The base of a dataclass that is filled from JSON. An unknown key, or a NaN, is an error."""
+
+    __slots__ = ()
+    __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
+
+
+Record = TypeVar("Record", bound=Validated)
+
+
+def validate(kind: type[Record], fields: dict[str, Any]) -> Record:
     """The dataclass with these fields. It raises ValueError if any is absent, unknown or of another type."""
     # Typer has loaded pydantic already, so a command pays nothing for it.
-    from pydantic import ConfigDict, TypeAdapter, ValidationError
+    from pydantic import TypeAdapter, ValidationError
 
-    strictness = ConfigDict(extra="forbid", allow_inf_nan=False)
-    in_a_list: Any = GenericAlias(list, kind)  # a config reaches a plain dataclass only within a container
     try:
-        return TypeAdapter(in_a_list, config=strictness).validate_python([fields])[0]
+        return TypeAdapter(kind).validate_python(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        key = ".".join(map(str, first["loc"][1:]))
+        key = ".".join(map(str, first["loc"]))
         if first["type"] == "missing":
             raise ValueError(f"it lacks '{key}'") from error
         if first["type"] == "unexpected_keyword_argument":

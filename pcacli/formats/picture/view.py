@@ -8,13 +8,13 @@ import numpy as np
 
 from pcacli.data.pixels.picture import Colour, Picture, Shape
 from pcacli.formats.picture.naming import suffix_for
-from pcacli.system.validation import validate
+from pcacli.system.validation import Validated, validate
 
 RowContent = Literal["row", "pixel", "picture"]
 
 
 @dataclass(frozen=True)
-class View:
+class View(Validated):
     """What pictures must share to be rows of one table."""
 
     sample: RowContent  # what makes one row of the table
