@@ -103,7 +103,9 @@ def check_repeated_names(source: Source, found: Indices, known: Sequence[str], r
 def _roles(source: Source, analysed: Sequence[str], numbers: Sequence[int], carried: set[str]) -> Roles:
     names = source.names
     number_positions = np.array(numbers, np.intp)
-    others = np.delete(np.arange(len(names)), number_positions).tolist()
+    is_other = np.ones(len(names), bool)
+    is_other[number_positions] = False
+    others = np.flatnonzero(is_other).tolist()
     labels = [position for position in others if names[position] in carried]
     columns = tuple(analysed)
     return Roles(

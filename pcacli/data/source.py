@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -70,6 +69,7 @@ class Source(ABC):
     between_commas: bool = True  # whether its text is taken as in a comma-separated file
     usual_convention: Convention | None = None  # of the other shards, or of the model
     default_scale: Scale = "std"
+    _conventions: dict[bytes, Convention | None] = field(default_factory=dict, init=False)
 
     # How its rows were laid out.
     transposition: Transposition | None = None
@@ -92,6 +92,12 @@ class Source(ABC):
 
     def convention(self, columns: Indices) -> Convention | None:
         """How the numbers in these columns are written; None where nothing shows it."""
+        key = columns.tobytes()  # reading, the model and the notes each ask, which shows in a batch
+        if key not in self._conventions:
+            self._conventions[key] = self._find_convention(columns)
+        return self._conventions[key]
+
+    def _find_convention(self, columns: Indices) -> Convention | None:
         profile = self.profile
         mark = self.options.decimal or own_mark(profile, columns, self.between_commas)
         if mark is None and self.usual_convention:
@@ -111,13 +117,13 @@ class Source(ABC):
     def notes_for(self, selection: Selection) -> list[Note]:
         """What was decided in order to read these columns."""
         notes = list(self.notes)
-        if self.notation(selection.numbers).decimal == "," and self.profile.has_marks(selection.numbers):
+        if self.profile.has_marks(selection.numbers) and self.notation(selection.numbers).decimal == ",":
             notes.append(Note("the decimal mark is a comma"))
         return notes
 
 
 def columns_at(matrix: NDArray[Any], positions: Indices) -> NDArray[Any]:
     """`matrix[:, positions]`, as a view where they stand side by side."""
-    if len(positions) and (np.diff(positions) == 1).all():
+    if len(positions) and (positions[1:] == positions[:-1] + 1).all():
         return matrix[:, positions[0] : positions[-1] + 1]
     return matrix.take(positions, axis=1)

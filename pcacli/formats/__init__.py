@@ -8,7 +8,7 @@ from pcacli.errors import UsageError
 from pcacli.formats.format import Format
 from pcacli.formats.picture.entry import PICTURE
 from pcacli.formats.suffixes import OTHER_SUFFIXES
-from pcacli.system import compression
+from pcacli.system.compression import SUFFIXES as COMPRESSED
 from pcacli.system.compression import split_suffix
 from pcacli.system.inputs import Input
 
@@ -22,8 +22,9 @@ FORMATS = (
 
 _TABLES = [format for format in FORMATS if format.is_table]
 _DEFAULT = FORMATS[-1]  # it recognises anything
-_OWN_SUFFIXES = {suffix for format in FORMATS for suffix in format.suffixes.split()}
-_NAME_A_FORMAT = {*_OWN_SUFFIXES, *OTHER_SUFFIXES, *compression.SUFFIXES} - {".txt", ".dat", ".data"}
+_READ_BY = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
+_TABLE_WRITTEN_BY = {suffix: format for format in _TABLES for suffix in format.written_as.split()}
+_NAME_A_FORMAT = {*_READ_BY, *OTHER_SUFFIXES, *COMPRESSED} - {".txt", ".dat", ".data"}
 
 
 def format_of(input: Input) -> Format:
@@ -36,12 +37,20 @@ def format_of_shard(input: Input) -> Format:
 
 def format_by_name(path: str) -> Format:
     """A guess, for before the file is opened."""
-    return next((format for format in FORMATS if format.has_name(path)), _DEFAULT)
+    return _format_named(path) or _DEFAULT
 
 
 def is_data_name(path: str) -> bool:
     """Whether a file of this name, in a folder, is an input."""
-    return any(format.has_name(path) for format in FORMATS)
+    return _format_named(path) is not None
+
+
+def _format_named(path: str) -> Format | None:
+    suffix, compression = split_suffix(path)
+    format = _READ_BY.get(suffix)
+    if format and compression and not format.is_table:
+        return None
+    return format
 
 
 def format_for_rows(path: str) -> Format:
@@ -55,12 +64,11 @@ def format_for_rows(path: str) -> Format:
 
 def format_for_table(path: str) -> Format:
     """Of an output. It is CSV where the suffix names no format."""
-    written = {suffix: format for format in _TABLES for suffix in format.written_as.split()}
-    *binary, last = [suffix for suffix, format in written.items() if not format.is_text]
+    *binary, last = [suffix for suffix, format in _TABLE_WRITTEN_BY.items() if not format.is_text]
     hint = f"use .csv or .tsv (with .gz, .bz2, .xz or .zst if you like), {', '.join(binary)} or {last}"
-    require_suffix(path, written, "a table", hint)
+    require_suffix(path, _TABLE_WRITTEN_BY, "a table", hint)
     suffix, _ = split_suffix(path)
-    format = written.get(suffix, _DEFAULT)
+    format = _TABLE_WRITTEN_BY.get(suffix, _DEFAULT)
     format.require_writable(path)
     return format
 

@@ -72,10 +72,6 @@ class Format:
     def recognises(self, input: Input) -> bool:
         return re.match(self.magic, input.start) is not None
 
-    def has_name(self, path: str) -> bool:
-        suffix, _ = split_suffix(path)
-        return suffix in self.suffixes.split()
-
     def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
         if options.bands or options.grey:
             raise UsageError("--bands and --grey are for images, and this is a table", file=input.name)

@@ -41,8 +41,8 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
     as_read.cache.expect_more_passes()
     rows = _without_empty_columns(as_read)
     try:
-        steps = _learn_steps(rows, options)
-        solution, tally = _solve(rows.through(*steps), as_read, options, needs)
+        steps, prepared = _learn_steps(rows, options)
+        solution, tally = _solve(prepared, as_read, options, needs)
     except Overflow as error:
         error.hint += ", or use --transform log1p"
         raise
@@ -62,11 +62,11 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         transposition=source.transposition,
         geometry=source.geometry.for_model() if source.geometry else None,
         steps=steps,
-        columns=rows.through(*steps).columns,
+        columns=prepared.columns,
         solution=solution,
         k=k,
         row_count=tally.row_count,
-        gap_share=tally.gap_share(len(solution.scaling.means)),
+        gap_share=tally.gap_share(len(prepared.columns)),
     )
     return replace(model.prepare(rows), tally=tally), model
 
@@ -86,13 +86,14 @@ def _without_empty_columns(rows: Dataset) -> Dataset:
     return rows.through(KeepColumns(filled))
 
 
-def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[Step, ...]:
+def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[tuple[Step, ...], Dataset]:
+    """The steps, and the rows as they leave the last."""
     steps = []
     for step_class in steps_for(options):
         step = step_class.learn(rows, options)
         steps.append(step)
         rows = rows.through(step)
-    return tuple(steps)
+    return tuple(steps), rows
 
 
 def _solve(prepared: Dataset, as_read: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Tally]:

@@ -55,17 +55,15 @@ class Profile:
 
     def shown_decimal(self, columns: Indices | Mask) -> str | None:
         """The decimal mark, if a cell in these columns can be read only one way."""
-        points = self._needing(".", columns)
-        commas = self._needing(",", columns)
+        of_each_kind = self.counts[:, columns].sum(axis=1).tolist()
+        points = sum(of_each_kind[kind] for kind in NEEDS_MARK["."])
+        commas = sum(of_each_kind[kind] for kind in NEEDS_MARK[","])
         if not points and not commas:
             return None
         return "." if points >= commas else ","
 
     def has_marks(self, columns: Indices) -> bool:
         return bool(self.counts[Kind.POINT :, columns].any())
-
-    def _needing(self, mark: str, columns: Indices | Mask) -> int:
-        return sum(int(self.counts[kind, columns].sum()) for kind in NEEDS_MARK[mark])
 
 
 def kind_counts(column: pa.Array, na: Sequence[str]) -> Counts:

@@ -64,7 +64,9 @@ def _first_text(input: Input, encoding: Encoding, size: int) -> tuple[bytes, boo
         except Undecodable as error:
             error.line = 1 + int(np.count_nonzero(line_ends(text)))
             raise
-    return text + b"\n", True
+    if not text.endswith(b"\n"):
+        text += b"\n"
+    return text, True
 
 
 def _line_breaks(text: bytes, skip: int) -> Indices:

@@ -36,9 +36,6 @@ class PictureFormat(Format):
         may_be_text = start.startswith(_UTF16_MARKS) or not _CONTROL_BYTE.search(start[:64])
         return not may_be_text and _opens_with_pillow(input)
 
-    def has_name(self, path: str) -> bool:
-        return path.lower().endswith(tuple(self.suffixes.split()))
-
     def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
         from pcacli.formats.picture.reader import read_pictures
 

@@ -14,6 +14,7 @@ from pcacli.compress.archive import MAGIC as ARCHIVE_MAGIC
 from pcacli.compress.textbook import Textbook
 from pcacli.data.pixels.picture import Picture, Pixels
 from pcacli.errors import Note, PcaError, UsageError, counted, naming_file
+from pcacli.formats import format_by_name
 from pcacli.formats.picture.decode import decode_picture
 from pcacli.formats.picture.encode import codec_for, encode_picture, is_exact, require_room
 from pcacli.formats.picture.entry import PICTURE
@@ -44,7 +45,7 @@ def compress_image_command(options: CompressOptions) -> Command:
         run=partial(compress_image, options),
         suffix=lambda item: _asked_suffix(options) or likely_suffix(item.path),
         require_format=_require_format,
-        reads=PICTURE.has_name,
+        reads=lambda path: format_by_name(path) is PICTURE,
         needs_out_dir=False,
     )
 
