@@ -94,7 +94,7 @@ class Dataset:
         return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
 
     def _blocks(self) -> Iterator[PendingBlock]:
-        """After the steps: from the spool if it can give them, or else from the source."""
+        """After the steps. A plain `reduce` takes `_first_pass` to fit, and then the spool to write."""
         cache = self.cache
         if cache.spooled_steps is None:
             return self._first_pass() if cache.spools else _after(self.steps, cache.from_source())

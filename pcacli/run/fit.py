@@ -68,6 +68,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         row_count=tally.row_count,
         gap_share=tally.gap_share(len(prepared.columns)),
     )
+    # The spool has been through these very steps, or the first of them, so that work is not done again.
     return replace(model.prepare(rows), tally=tally), model
 
 

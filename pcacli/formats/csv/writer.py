@@ -54,7 +54,8 @@ class Writer(RowWriter):
         if self._separator != ",":
             text = text.replace(b",", self._separator.encode())
         data = np.frombuffer(text, np.uint8).copy()
-        brackets = find_rare(data, ord("]"))[:-1]  # that close each row
+        # [[1,2],[3,4]] becomes [[1,2\n,[3,4\n], and the rows are what stands between each [ and its \n.
+        brackets = find_rare(data, ord("]"))[:-1]
         data[brackets] = ord("\n")
         bounds = np.empty((len(brackets), 2), np.int32)
         bounds[0, 0] = len("[[")
