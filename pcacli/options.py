@@ -1,4 +1,4 @@
-"""Every option, declared once. The command line and the Python API are both built from these classes."""
+"""The groups of options, each declared once. The command line and the Python API are built from them."""
 
 import codecs
 import math
@@ -77,6 +77,11 @@ class Options:
             self._refuse(name, "a share such as 0.9 or 90%")
         self._set(name, share)
 
+    def _parse_share_above_zero(self, name: str) -> None:
+        self._parse_share(name)
+        if getattr(self, name) == 0:
+            self._refuse(name, "above 0")
+
     def _parse_texts(self, name: str) -> None:
         """From Python, one value may come without a list around it."""
         value = getattr(self, name)
@@ -153,9 +158,7 @@ class FitOptions(Options):
     def __post_init__(self) -> None:
         self._require_whole("components", 1)
         self._require_whole("top", 1)
-        self._parse_share("variance")
-        if self.variance == 0:
-            self._refuse("variance", "above 0")
+        self._parse_share_above_zero("variance")
         self._require_at_most_one("components", "variance")
         self._require_choice("ddof", (0, 1))
         self._require_choice("scale", get_args(Scale))
@@ -273,9 +276,7 @@ class CompressOptions(Options):
         self._require_at_most_one("components", "variance", "psnr", "size", "compare")
         self._require_whole("components", 1)
         self._require_whole("patch", 1)
-        self._parse_share("variance")
-        if self.variance == 0:
-            self._refuse("variance", "above 0")
+        self._parse_share_above_zero("variance")
         if self.psnr is not None and not 0 < self.psnr < math.inf:
             self._refuse("psnr", "a number above 0")
         if isinstance(self.size, str):

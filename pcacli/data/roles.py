@@ -13,12 +13,15 @@ from pcacli.pca.arrays import Indices
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """Each of a source's columns is in one of these three."""
+    """Each of a source's columns is analysed, a label or dropped."""
 
-    analysed: tuple[str, ...]
     labels: tuple[str, ...]
     dropped: tuple[str, ...]
     selection: Selection
+
+    @property
+    def analysed(self) -> tuple[str, ...]:
+        return self.selection.columns
 
 
 def choose_roles(source: Source) -> Roles:
@@ -107,10 +110,8 @@ def _roles(source: Source, analysed: Sequence[str], numbers: Sequence[int], carr
     is_other[number_positions] = False
     others = np.flatnonzero(is_other).tolist()
     labels = [position for position in others if names[position] in carried]
-    columns = tuple(analysed)
     return Roles(
-        analysed=columns,
         labels=tuple(names[position] for position in labels),
         dropped=tuple(names[position] for position in others if names[position] not in carried),
-        selection=Selection(number_positions, np.array(labels, np.intp), columns),
+        selection=Selection(number_positions, np.array(labels, np.intp), tuple(analysed)),
     )

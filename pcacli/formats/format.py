@@ -64,7 +64,7 @@ class Format:
 
     name: str
     suffixes: str  # by which its files are found in a folder
-    written_as: str = ""  # those that ask for it in an output's name
+    written_as: str = ""  # of a table: those that ask for it in an output's name
     magic: bytes = b""  # a regular expression for its first bytes
     is_text: bool = False  # and so an output may be compressed
     is_table: ClassVar[bool] = True  # and so it may be a shard beside other formats

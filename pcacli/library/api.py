@@ -16,7 +16,7 @@ from pcacli.data.source import Source
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaWarning, UsageError, counted, naming_file
 from pcacli.formats import is_data_name
-from pcacli.library.given import Data, as_rows_of_scores, as_table, open_in_memory, paths_in
+from pcacli.library.given import Data, as_rows_of_scores, open_in_memory, paths_in, with_named_columns
 from pcacli.library.returned import collect
 from pcacli.model.model import Model
 from pcacli.model.save import draft_model_file, save_model
@@ -45,7 +45,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
     The options are those of the command line by their long names, such as `variance=0.9`, `scale="none"`,
     `label=["year"]` or `no_center=True`. Bad data raises `PcaError`; rows left out give a `PcaWarning`.
     """
-    source = as_table(source)
+    source = with_named_columns(source)
     job = _job({**options, "components": components}, takes_model_files=True)
     steps_for(job.fit_options)  # an unknown transform is bad usage, whatever the data holds
     with _start(source, job) as started:
@@ -97,7 +97,7 @@ class PCA:
 
     def reconstruct(self, scores: Data) -> Any:
         """Scores back in the original columns and units."""
-        scores = as_rows_of_scores(as_table(scores), self._model.k)
+        scores = as_rows_of_scores(with_named_columns(scores), self._model.k)
         with _start(scores, Job()) as started:
             self._paths_read |= _paths_read(scores, started)
             if started.items:
@@ -127,7 +127,7 @@ class PCA:
             outputs.land()
 
     def _apply(self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product]) -> Any:
-        source = as_table(source)
+        source = with_named_columns(source)
         job = _job({**vars(self._read_options), **options}, takes_model_files=False)
         if refitting := job.options_that_refit():
             raise UsageError(f"{', '.join(sorted(refitting))} would change the fit")

@@ -32,7 +32,7 @@ def is_of_pandas(given: Data) -> bool:
     return hasattr(given, "iloc")
 
 
-def as_table(given: Data) -> Data:
+def with_named_columns(given: Data) -> Data:
     """What has names, but is not a table yet: a dict of columns, a list of records or a Dask DataFrame."""
     if is_of_pandas(given) and hasattr(type(given), "compute"):
         return given.compute()

@@ -67,13 +67,18 @@ class Model:
         return next((step for step in reversed(self.steps) if step.cannot_undo), None)
 
     @property
-    def rebuilt_geometry(self) -> Geometry | None:
-        """The geometry, if reconstructed rows are whole and in their own units, so that they still fit it."""
+    def whole_geometry(self) -> Geometry | None:
+        """The geometry, if none of its columns has been left out."""
         if self.geometry is None or self.geometry.width != len(self.columns):
             return None
+        return self.geometry
+
+    @property
+    def rebuilt_geometry(self) -> Geometry | None:
+        """The geometry, if reconstructed rows are whole and in their own units, so that they still fit it."""
         if self.transposition is not None or self.last_irreversible_step:
             return None
-        return self.geometry
+        return self.whole_geometry
 
     def with_options(self, options: FitOptions) -> "Model":
         """With fewer components, or another way with gaps. No other option leaves the fit as it is."""

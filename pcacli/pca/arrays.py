@@ -17,7 +17,11 @@ BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
 
 def spans(count: int, width: int, height: int = 0) -> list[slice]:
     """Cut `count` rows of `width` cells into blocks, of at least `height` rows."""
-    step = max(BLOCK_CELLS // max(width, 1), height, 16)
+    return cut(count, max(BLOCK_CELLS // max(width, 1), height, 16))
+
+
+def cut(count: int, step: int) -> list[slice]:
+    """Cut `count` rows into runs of `step`. The last may be shorter."""
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 

@@ -20,7 +20,6 @@ from pcacli.run.job import Item, Job
 from pcacli.run.paths import output_paths
 from pcacli.run.products import Product
 from pcacli.system.drafts import Draft
-from pcacli.system.threads import threaded
 
 
 class Destination:
@@ -55,10 +54,9 @@ class Destination:
         if len(sources) != len(self._files):
             raise UsageError("transposed files cannot be written one by one", "use -o instead of --out-dir")
         tasks = zip(self._files, map(rows.over, sources), strict=True)
-        spread = self._job.cluster.map if self._job.cluster else threaded
         total = Tally()
         all_notes = []
-        for done, (tally, notes) in enumerate(spread(partial(_write_one, product), tasks), 1):
+        for done, (tally, notes) in enumerate(self._job.spread(partial(_write_one, product), tasks), 1):
             self._job.progress("writing", done / len(sources))
             total.add(tally)
             all_notes += notes

@@ -34,7 +34,7 @@ class Needs(NamedTuple):
 
 
 def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
-    """The model, and the rows as it prepares them."""
+    """The rows as the model prepares them, and the model."""
     options = job.fit_options
     if options.scale is None:
         options = replace(options, scale=as_read.source.default_scale)

@@ -1,5 +1,6 @@
 """Everything that a command was told, and what it reports back."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +9,7 @@ from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, Wr
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
 from pcacli.system.progress import Progress, unwatched
-from pcacli.system.threads import Workers
+from pcacli.system.threads import Given, Made, Workers, threaded
 
 if TYPE_CHECKING:
     from pcacli.model.model import Model
@@ -48,6 +49,10 @@ class Job:
 
     def input(self, item: Item) -> Input:
         return Input(item.path, folder=self.folder, short_name=item.name)
+
+    def spread(self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+        """The results in order, from the cluster or else from this machine's threads."""
+        return self.cluster.map(work, items) if self.cluster else threaded(work, items)
 
     def for_worker(self) -> "Job":
         """Without what cannot leave this process."""

@@ -12,7 +12,6 @@ from pcacli.model.model import Model
 from pcacli.options import ReadOptions
 from pcacli.run.job import Item, Job
 from pcacli.system.inputs import Input
-from pcacli.system.threads import threaded
 
 
 def open_inputs(items: Sequence[Item], job: Job) -> Source:
@@ -36,9 +35,8 @@ def read_inputs(items: Sequence[Item], job: Job, options: ReadOptions, expected:
         return format.read_together([first, *map(job.input, items[1:])], options, expected)
     from pcacli.data.shards import combine
 
-    spread = job.cluster.map if job.cluster else threaded
     shards = [format.read(first, options, expected)]
-    shards += spread(partial(_read_shard, options, expected, job.folder), items[1:])
+    shards += job.spread(partial(_read_shard, options, expected, job.folder), items[1:])
     return combine(shards, options)
 
 

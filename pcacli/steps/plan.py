@@ -24,14 +24,13 @@ def steps_for(options: FitOptions) -> list[type[Step]]:
     if options.top:
         steps.append(step_class("top"))
     missing = options.missing or "exclude"
-    return _with_gap_step(steps, missing, step_class(f"missing-{missing}"))
+    return _with_gap_step(steps, missing, _gap_step_class(missing))
 
 
 def replace_gap_step(steps: Sequence[Step], missing: Missing, solution: Solution) -> tuple[Step, ...]:
     """With this way of dealing with gaps, which takes what it needs from the solution."""
-    others = [step for step in steps if not isinstance(step, GapStep)]
-    gap_step = step_class(f"missing-{missing}").of(solution)
-    return tuple(_with_gap_step(others, missing, gap_step))
+    gap_step = _gap_step_class(missing).of(solution)
+    return tuple(_with_gap_step(_other_steps(steps), missing, gap_step))
 
 
 def has_gap_step_in_place(steps: Sequence[Step]) -> bool:
@@ -39,8 +38,15 @@ def has_gap_step_in_place(steps: Sequence[Step]) -> bool:
     gap_steps = [step for step in steps if isinstance(step, GapStep)]
     if len(gap_steps) != 1:
         return False
-    others = [step for step in steps if not isinstance(step, GapStep)]
-    return list(steps) == _with_gap_step(others, gap_steps[0].missing, gap_steps[0])
+    return list(steps) == _with_gap_step(_other_steps(steps), gap_steps[0].missing, gap_steps[0])
+
+
+def _gap_step_class(missing: Missing) -> type[GapStep]:
+    return step_class(f"missing-{missing}")
+
+
+def _other_steps(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if not isinstance(step, GapStep)]
 
 
 def _with_gap_step(steps: list[StepOrClass], missing: Missing, gap_step: StepOrClass) -> list[StepOrClass]:

@@ -11,6 +11,7 @@ from pcacli.compress.archive.basis import MOST_ROTATIONS, Rotations
 from pcacli.compress.archive.channels import Channels
 from pcacli.data.pixels.picture import CHANNELS, Colour, Shape, require_size
 from pcacli.errors import PcaError
+from pcacli.pca.arrays import cut
 
 VERSION = 1
 MOST_CHANNELS = 4096
@@ -45,8 +46,7 @@ class Header(NamedTuple):
         """Runs of rows of tiles, about a megapixel each. They are coded apart, and so on all cores."""
         down = tiles.count(self.shape[0])
         across = tiles.count(self.shape[1])
-        rows = max(_STRIP_TILES // across, 1)
-        return [slice(start, min(start + rows, down)) for start in range(0, down, rows)]
+        return cut(down, max(_STRIP_TILES // across, 1))
 
 
 class Archive(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.compress.archive.tiles import Plane
+from pcacli.pca.arrays import cut
 
 Taps = NDArray[np.int8]
 
@@ -59,5 +60,4 @@ def _terms(padded: Plane, rows: slice, step: float) -> Iterator[Plane]:
 
 
 def _bands(plane: Plane) -> list[slice]:
-    height = max(_BAND_PIXELS // plane.shape[1], 1)
-    return [slice(start, min(start + height, len(plane))) for start in range(0, len(plane), height)]
+    return cut(len(plane), max(_BAND_PIXELS // plane.shape[1], 1))

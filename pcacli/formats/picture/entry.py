@@ -79,4 +79,4 @@ def _opens_with_pillow(input: Input) -> bool:
         return False
 
 
-PICTURE = PictureFormat("picture", _SUFFIXES, written_as=_SUFFIXES)
+PICTURE = PictureFormat("picture", _SUFFIXES)

@@ -127,9 +127,7 @@ def _of_model(file: str, model: Model, options: ExplainOptions, job: Job) -> Exp
     """All but what is to be said of the rows. A new fit shows more components than it keeps."""
     solution = model.kept if job.saved_model else model.solution
     wanted_share = job.fit_options.variance or DEFAULT_VARIANCE
-    picture_shape = None
-    if model.geometry and model.geometry.width == len(model.columns):
-        picture_shape = model.geometry.shape_of_each_row
+    geometry = model.whole_geometry
     return Explanation(
         file=file,
         row_count=model.row_count,
@@ -141,7 +139,7 @@ def _of_model(file: str, model: Model, options: ExplainOptions, job: Job) -> Exp
         wanted_share=wanted_share,
         suggested=suggested_counts(solution, wanted_share, options.parallel),
         pitfalls=pitfalls_of(model, solution),
-        picture_shape=picture_shape,
+        picture_shape=geometry.shape_of_each_row if geometry else None,
     )
 
 
