@@ -92,6 +92,11 @@ def listing(names: Sequence[str], most: int = 6) -> str:
     return text
 
 
+def quoted(text: str) -> str:
+    """For a hint, as a shell takes it."""
+    return "'" + text.replace("'", "'\\''") + "'"
+
+
 def counted(count: int, noun: str) -> str:
     """As in '1 row' and '1,200 rows'."""
     ending = "" if count == 1 else "s"

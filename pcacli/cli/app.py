@@ -57,7 +57,7 @@ def _main(
 
 
 _FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "save_model")
-_NOT_FOR_SCORES = ("label", "columns", "transpose", "bands", "grey")
+_NOT_FOR_SCORES = ("label", "columns", "transpose", "flags", "below", "bands", "grey")
 
 app.command("reduce")(with_flags(reduce))
 app.command("explain")(with_flags(explain, without=("to", "decimals")))

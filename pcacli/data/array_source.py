@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,13 +17,6 @@ from pcacli.data.typed_rows import TypedRows, require_real_table, row_spans
 from pcacli.options import ReadOptions
 
 
-class RowNames(NamedTuple):
-    """A label to stand before an array's columns."""
-
-    name: str
-    texts: Sequence[str]
-
-
 @dataclass(eq=False, kw_only=True)
 class ArraySource(Source):
     """It also holds pictures, transposed tables and DataFrames."""
@@ -34,7 +27,7 @@ class ArraySource(Source):
     rereading: Rereading = Rereading.IN_MEMORY
 
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
-        notation = self.notation(selection.numbers)
+        notation = self.notation(selection)
         for span in row_spans(len(self.matrix), len(selection.numbers)):
             others = {column: texts[span] for column, texts in self.others.items()}
             rows = TypedRows(self, span, self.matrix[span], others)
@@ -50,24 +43,23 @@ def array_source(
     matrix: NDArray[Any],
     options: ReadOptions,
     columns: Sequence[str] | None = None,
-    row_names: RowNames | None = None,
+    labels: Mapping[str, Sequence[str]] = {},
 ) -> ArraySource:
-    """Without `columns`, they are x1, x2, ..."""
+    """Without `columns`, they are x1, x2, ... The `labels`, by their names, stand before them."""
     require_real_table(matrix.shape, matrix.dtype)
     if matrix.ndim == 1:
         matrix = matrix[:, None]
-    labels = (row_names.name,) if row_names else ()
-    names = labels + tuple(columns or numbered(matrix.shape[1]))
+    names = (*labels, *(columns or numbered(matrix.shape[1])))
     return ArraySource(
         name=name,
         form=form,
         options=options,
         names=names,
         has_own_names=bool(columns),
-        marked_labels=labels,
+        marked_labels=tuple(labels),
         profile=Profile.of_numbers(len(names)),
         matrix=matrix,
-        others={0: arrow.strings(row_names.texts)} if row_names else {},
+        others=dict(enumerate(map(arrow.strings, labels.values()))),
     )
 
 

@@ -38,7 +38,7 @@ class ArrowSource(Source):
 
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         with naming_file(self.name):
-            notation = self.notation(selection.numbers)
+            notation = self.notation(selection)
             # Labels keep their own types: a float64 would round a long id.
             types = self.schema.types
             numeric = [at for at in sorted(selection.numbers.tolist()) if _is_number(types[at])]

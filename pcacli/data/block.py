@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from pcacli.data import arrow
+from pcacli.data.omissions import Omissions
 from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats, Indices, Mask
 
@@ -22,6 +23,7 @@ class Block:
     weights: Floats | None = None  # of each row in a fit: 1, or 0 to leave it out. None is 1 for all
     gaps: Mask | None = None  # the cells that were missing, once a step has dealt with them
     progress: float = 0.0  # its share of the whole source; 0 where unknown
+    omissions: Omissions | None = None  # the lines that its reader left out
 
     def __len__(self) -> int:
         return len(self.values)
@@ -41,17 +43,23 @@ class Block:
         return replace(self, values=values)
 
     def take_rows(self, positions: Indices) -> "Block":
-        lines = self.lines
-        if isinstance(lines, range):
-            lines = np.arange(lines.start, lines.stop)
         return replace(
             self,
             values=self.values[positions],
             labels=tuple(arrow.take(label, positions) for label in self.labels),
-            lines=lines[positions],
+            lines=self.lines_at(positions),
             weights=None if self.weights is None else self.weights[positions],
             gaps=None if self.gaps is None else self.gaps[positions],
         )
+
+    def lines_at(self, positions: Indices) -> Indices:
+        lines = self.lines
+        return lines.start + positions if isinstance(lines, range) else lines[positions]
+
+    def label_texts(self, positions: Indices) -> list[tuple[str, ...]]:
+        """The labels of each of these rows."""
+        by_label = [arrow.as_text(arrow.take(label, positions)).to_pylist() for label in self.labels]
+        return list(zip(*by_label, strict=True)) if by_label else [()] * len(positions)
 
     def error(self, message: str, hint: str, row: int, column: int | None = None) -> PcaError:
         """An error that names the place of a row or a cell."""

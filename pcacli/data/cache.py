@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import chain
 
 from pcacli.data.block import Block
+from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.source import PendingBlock, Rereading, Selection, Source
 from pcacli.pca.moments import NARROW
 from pcacli.system.spool import Spool
@@ -47,10 +48,9 @@ class BlockCache:
     def first_block(self) -> Block | None:
         """As read. The next pass goes on from there, so that even a pipe loses nothing."""
         blocks = self._source.blocks(self._selection)
-        read = next(blocks, None)
-        if read is None:
+        first = next(until_bad_cells(map(catching, blocks)), None)
+        if first is None:
             return None
-        first = read()
         self._begun = chain([lambda: first], blocks)
         return first
 

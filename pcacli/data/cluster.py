@@ -6,8 +6,10 @@ from functools import cache, partial
 from itertools import chain, islice
 
 from pcacli.data.block import Block
+from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
+from pcacli.data.suspects.evidence import Evidence
 from pcacli.pca.arrays import Floats
 from pcacli.pca.rows import Merge, Part
 from pcacli.system.threads import Workers
@@ -43,9 +45,16 @@ class ClusterDataset(Dataset):
 
     def _on_workers(self, work: Callable[[Dataset], list[Part]], stage: str) -> Iterator[Part]:
         sources = self.find_parts()
-        for done, results in enumerate(self.cluster.map(work, map(self.over, sources)), 1):
+        outcomes = self.cluster.map(partial(catching, _with_evidence, work), map(self.over, sources))
+        for done, (results, evidence) in enumerate(until_bad_cells(outcomes), 1):
             self.progress(stage, done / len(sources))
+            self.watch.evidence.add(evidence)
             yield from results
+        self.end_watch()
+
+
+def _with_evidence(work: Callable[[Dataset], list[Part]], rows: Dataset) -> tuple[list[Part], Evidence]:
+    return work(rows), rows.watch.evidence
 
 
 def _merge_any(merge: Merge[Part], parts: Iterator[Part]) -> list[Part]:

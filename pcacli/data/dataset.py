@@ -10,9 +10,11 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.data.cache import BlockCache
+from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.host import LocalHost
 from pcacli.data.roles import Roles
 from pcacli.data.source import PendingBlock, Rereading, Source
+from pcacli.data.suspects.watch import Watch
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
 from pcacli.pca.arrays import Floats
@@ -38,6 +40,7 @@ class Dataset:
     source: Source
     roles: Roles
     cache: BlockCache  # shared with all that is made from this by `through`
+    watch: Watch  # shared likewise
     columns: tuple[str, ...]  # as they leave the last step
     steps: tuple[Change, ...] = ()
     progress: Progress = unwatched
@@ -46,9 +49,11 @@ class Dataset:
     host = LocalHost()
 
     @classmethod
-    def of(cls, source: Source, roles: Roles, progress: Progress = unwatched) -> "Dataset":
+    def of(cls, source: Source, roles: Roles, watch: Watch, progress: Progress = unwatched) -> "Dataset":
         """The rows as they are read."""
-        return cls(source, roles, BlockCache(source, roles.selection), roles.analysed, progress=progress)
+        return cls(
+            source, roles, BlockCache(source, roles.selection), watch, roles.analysed, progress=progress
+        )
 
     def through(self, *steps: Change) -> Self:
         """The same rows after these steps. Nothing is done until they are visited."""
@@ -59,7 +64,17 @@ class Dataset:
 
     def over(self, part: Source) -> "Dataset":
         """The same columns and steps, for some of the rows, on the machine that visits them."""
-        return Dataset.of(part, self.roles).through(*self.steps)
+        return Dataset.of(part, self.roles, self.watch.for_part()).through(*self.steps)
+
+    @property
+    def first_block(self) -> Block | None:
+        """After the steps. It costs no pass."""
+        block = self.cache.first_block
+        return None if block is None else _applied(self.steps, lambda: block)
+
+    def end_watch(self) -> None:
+        """After a whole pass. Only the first has anything to refuse or to tell."""
+        self.notes.extend(self.watch.conclude(self.roles.analysed))
 
     def map(self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
         """What `work` makes of each block, in order. `stage` is for the progress bar."""
@@ -69,10 +84,12 @@ class Dataset:
             return work(block), block.progress
 
         done = 0.0
-        for part, progress in threaded(visit, self._blocks()):
+        for part, progress in until_bad_cells(threaded(partial(catching, visit), self._blocks())):
             done += progress
             self.progress(stage, done)
+            self.watch.catch_up()
             yield part
+        self.end_watch()
 
     def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         """Like `map`, with the parts merged into one."""
@@ -97,31 +114,35 @@ class Dataset:
         """After the steps. A plain `reduce` takes `_first_pass` to fit, and then the spool to write."""
         cache = self.cache
         if cache.spooled_steps is None:
-            return self._first_pass() if cache.spools else _after(self.steps, cache.from_source())
+            return self._first_pass() if cache.spools else _after(self.steps, self._as_read())
         done = len(cache.spooled_steps)
         if self.steps[:done] == cache.spooled_steps:
             return _after(self.steps[done:], cache.from_spool())
-        return _after(self.steps, cache.from_source())  # the spool's have been through other steps
+        return _after(self.steps, self._as_read())  # the spool's have been through other steps
+
+    def _as_read(self) -> Iterator[PendingBlock]:
+        return self.watch.observe(self.cache.from_source())
 
     def _first_pass(self) -> Iterator[PendingBlock]:
         """Blocks are spooled after the steps, so that those are worked out once.
 
         A pipe's are spooled before them, since nothing else could give them back as they were read.
         """
-        as_read = self.cache.from_source()
+        as_read = self._as_read()
         if self.source.rereading == Rereading.IMPOSSIBLE:
             return _after(self.steps, self.cache.keep(as_read, steps=()))
         return self.cache.keep(_after(self.steps, as_read), self.steps)
 
 
 def _after(steps: tuple[Change, ...], blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:
-    def read_and_apply(read: PendingBlock) -> Block:
-        block = read()
-        for step in steps:
-            block = step.apply(block)
-        return block
+    return (partial(_applied, steps, read) for read in blocks)
 
-    return (partial(read_and_apply, read) for read in blocks)
+
+def _applied(steps: tuple[Change, ...], read: PendingBlock) -> Block:
+    block = read()
+    for step in steps:
+        block = step.apply(block)
+    return block
 
 
 def _in_groups(blocks: Iterable[PendingBlock], size: int) -> Iterator[list[PendingBlock]]:

@@ -83,7 +83,7 @@ def positions(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
 
 
 def names_picked(specs: Sequence[str], names: Sequence[str], option: str) -> set[str]:
-    """The columns that an option's names, comma lists and ranges stand for."""
+    """The columns that an option's names, comma lists, ranges and patterns stand for."""
     if not specs:
         return set()
     where = {_composed(name): position for position, name in enumerate(names)}
@@ -100,10 +100,27 @@ def names_picked(specs: Sequence[str], names: Sequence[str], option: str) -> set
     for spec in specs:
         items = [spec] if is_a_name(spec) else [item for item in spec.split(",") if item]
         for item in items:
+            if "*" in item and not is_a_name(item):
+                picked.update(_names_like(item, names, option))
+                continue
             ends = [item] if is_a_name(item) else item.split("..", 1)
             places = [position_of(end) for end in ends]
             picked.update(names[min(places) : max(places) + 1])
     return picked
+
+
+def pattern_of(text: str) -> str:
+    """The regular expression for a name in which * stands for any text. Arrow takes it too."""
+    parts = (re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", part) for part in re.split(r"\*+", text))
+    return f"(?s)^{'.*'.join(parts)}$"
+
+
+def _names_like(pattern: str, names: Sequence[str], option: str) -> list[str]:
+    matches = re.compile(pattern_of(_composed(pattern.strip()))).match
+    found = [name for name in names if matches(_composed(name))]
+    if not found:
+        raise PcaError(f"{option}: no column is like '{pattern}'", f"the columns are {listing(names, 12)}")
+    return found
 
 
 def without(names: tuple[str, ...], unwanted: tuple[str, ...]) -> tuple[str, ...]:

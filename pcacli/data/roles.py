@@ -1,14 +1,20 @@
 """Which columns are analysed, which are carried as labels, and which are dropped."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pcacli.data.cells.kinds import Kind
+from pcacli.data.cells.suffixes import split_suffix
 from pcacli.data.names import is_numbered, label_names, names_picked, positions
+from pcacli.data.non_measurements import features, non_measurements, telling_names
 from pcacli.data.source import Selection, Source
 from pcacli.errors import Note, PcaError, UsageError, counted, listing
 from pcacli.pca.arrays import Indices
+
+_STARTS_WITH_YEAR = re.compile(r"(?:18|19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +24,17 @@ class Roles:
     labels: tuple[str, ...]
     dropped: tuple[str, ...]
     selection: Selection
+    reasons: Mapping[str, str] = field(default_factory=dict)  # what each label of numbers was taken for
 
     @property
     def analysed(self) -> tuple[str, ...]:
         return self.selection.columns
+
+    def notes(self) -> list[Note]:
+        if not self.reasons:
+            return []
+        named = listing([f"'{name}' ({what})" for name, what in self.reasons.items()], 12)
+        return [Note(f"carried as no measurement: {named}. To analyse one, name it in --columns")]
 
 
 def choose_roles(source: Source) -> Roles:
@@ -33,24 +46,31 @@ def choose_roles(source: Source) -> Roles:
     chosen = names_picked(options.columns, names, "--columns")
 
     textual = {names[position] for position in np.flatnonzero(source.profile.textual)}
+    flagged = _flagged_throughout(source)
+    textual -= flagged
+    reasons = {}
     marked = set(source.marked_labels)
     if source.transposition is None:  # a gene called ID or TARGET is no label
         marked.update(label_names(names))
+        reasons = _no_measurements(source, textual | marked | carried | excluded | chosen)
 
-    # A range may sweep up text columns; only one asked for by name is forced to be numbers.
+    # A range or a pattern may sweep up text columns; only one asked for by name is forced to be numbers.
     spelled_out = {name.strip() for spec in options.columns for name in (spec, *spec.split(","))}
-    chosen -= textual - spelled_out
+    chosen -= textual - spelled_out - _suffixed_like(source, spelled_out)
     chosen -= carried | excluded
-    labels = (carried | textual | marked) - chosen - excluded
+    labels = (carried | textual | marked | reasons.keys()) - chosen - excluded
     others = set(names) - chosen if options.columns else labels | excluded
     numbers = [position for position, name in enumerate(names) if name not in others]
     if not numbers:
-        hint = "check the separator (-d), or name the columns to analyse with --columns"
-        raise PcaError(f"no column of numbers among {listing(names)}", hint)
-    return _roles(source, [names[position] for position in numbers], numbers, labels)
+        raise _no_numbers(source, reasons)
+    units = _units(source, chosen & textual)
+    roles = _roles(source, [names[position] for position in numbers], numbers, labels, units)
+    return replace(roles, reasons=reasons)
 
 
-def match_roles(source: Source, wanted: Sequence[str], ignored: Sequence[str] = ()) -> Roles:
+def match_roles(
+    source: Source, wanted: Sequence[str], ignored: Sequence[str] = (), units: Mapping[str, str] = {}
+) -> Roles:
     """For a model: find the columns that it needs. Those that it has never met are labels."""
     names = source.names
     found = positions(wanted, names)
@@ -65,7 +85,7 @@ def match_roles(source: Source, wanted: Sequence[str], ignored: Sequence[str] = 
         raise UsageError(f"the model analyses {listing(clash)}", "leave them out of --label and --exclude")
     unwanted = {names[position] for position in positions(ignored, names) if position is not None}
     labels = set(names) - needed - excluded - (unwanted - carried)
-    return _roles(source, wanted, numbers, labels)
+    return _roles(source, wanted, numbers, labels, {name: units[name] for name in units if name in wanted})
 
 
 def require_same_width(source: Source, wanted: Sequence[str], known: Sequence[str]) -> None:
@@ -103,15 +123,70 @@ def check_repeated_names(source: Source, found: Indices, known: Sequence[str], r
     return [Note(f"{text}: {listing(repeated)}", warning=True)]
 
 
-def _roles(source: Source, analysed: Sequence[str], numbers: Sequence[int], carried: set[str]) -> Roles:
+def _no_measurements(source: Source, decided: Collection[str]) -> dict[str, str]:
+    """The columns of numbers that are labels all the same, and what each is."""
+    names = source.names
+    reasons = {}
+    if columns := telling_names(names):
+        texts = dict(zip(columns, source.first_texts(columns), strict=True))
+        reasons = non_measurements(names, texts.__getitem__)
+    if source.options.transpose:
+        reasons |= dict.fromkeys(features(names), "about the variables")
+    return {name: what for name, what in reasons.items() if name not in decided}
+
+
+def _flagged_throughout(source: Source) -> set[str]:
+    """Columns of numbers in which none is plain, as in a year whose figures are all provisional."""
+    profile = source.profile
+    columns = np.flatnonzero(profile.all_suffixed & (profile.counts[Kind.WITH_UNIT] == 0))
+    names = {source.names[column] for column in columns}
+    return names if source.options.flags else set(filter(_STARTS_WITH_YEAR.match, names))
+
+
+def _suffixed_like(source: Source, specs: Collection[str]) -> set[str]:
+    """The columns with a unit in every cell that the patterns among `specs` pick."""
+    picked = names_picked([spec for spec in specs if "*" in spec], source.names, "--columns")
+    return picked & {source.names[column] for column in np.flatnonzero(source.profile.all_suffixed)}
+
+
+def _units(source: Source, names: Collection[str]) -> dict[str, str]:
+    """Of those columns that have one in every cell. The first cell shows it."""
+    columns = [at for at in np.flatnonzero(source.profile.all_suffixed).tolist() if source.names[at] in names]
+    units = {}
+    for column, texts in zip(columns, source.first_texts(columns) if columns else [], strict=True):
+        suffixes = (split_suffix(text.strip())[1].strip() for text in texts)
+        if unit := next(filter(None, suffixes), None):
+            units[source.names[column]] = unit
+    return units
+
+
+def _no_numbers(source: Source, reasons: Mapping[str, str]) -> PcaError:
+    message = f"no column of numbers among {listing(source.names)}"
+    hint = "name the columns to analyse with --columns"
+    if reasons:
+        message = f"the only numbers are dates, ids or counts: {listing(list(reasons))}"
+    elif len(source.names) == 1 and source.has_separator:
+        hint = "if the lines have several fields, give their separator with -d"
+    return PcaError(message, hint)
+
+
+def _roles(
+    source: Source,
+    analysed: Sequence[str],
+    numbers: Sequence[int],
+    carried: set[str],
+    units: Mapping[str, str],
+) -> Roles:
     names = source.names
     number_positions = np.array(numbers, np.intp)
     is_other = np.ones(len(names), bool)
     is_other[number_positions] = False
     others = np.flatnonzero(is_other).tolist()
     labels = [position for position in others if names[position] in carried]
+    label_texts = tuple(names[position] for position in labels)
+    first_label = label_texts.index(source.index_name) if source.index_name in label_texts else 0
     return Roles(
-        labels=tuple(names[position] for position in labels),
+        labels=label_texts,
         dropped=tuple(names[position] for position in others if names[position] not in carried),
-        selection=Selection(number_positions, np.array(labels, np.intp), tuple(analysed)),
+        selection=Selection(number_positions, np.array(labels, np.intp), tuple(analysed), units, first_label),
     )

@@ -15,7 +15,7 @@ from pcacli.data.cells.decimal_mark import Convention, own_mark
 from pcacli.data.cells.profile import Profile
 from pcacli.data.names import positions
 from pcacli.data.roles import check_repeated_names
-from pcacli.data.source import PendingBlock, Rereading, Selection, Source
+from pcacli.data.source import FIRST_ROWS, PendingBlock, Rereading, Selection, Source
 from pcacli.errors import Note, PcaError, counted, listing, naming_file
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Indices
@@ -28,12 +28,14 @@ class Shard(NamedTuple):
     order: Indices  # the positions that the common columns have in it
 
     def select(self, common: Selection) -> Selection:
-        return Selection(self.order[common.numbers], self.order[common.labels], common.columns)
+        return common._replace(numbers=self.order[common.numbers], labels=self.order[common.labels])
 
 
 @dataclass(eq=False, kw_only=True)
 class ShardSource(Source):
     """The rows of one shard after another."""
+
+    has_lines = True  # each shard answers for itself
 
     shards: Sequence[Shard]  # those to read
     deciding: Mapping[str, Profile]  # for each decimal mark, of all the shards whose own cells decide it
@@ -58,6 +60,16 @@ class ShardSource(Source):
 
     def each_input(self) -> Sequence[Source]:
         return [replace(self, name=shard.source.name, shards=[shard]) for shard in self.shards]
+
+    def first_texts(self, columns: Sequence[int]) -> list[list[str]]:
+        """Of the first shards, since any one may have next to no rows."""
+        texts: list[list[str]] = [[] for _ in columns]
+        for source, order in _not_empty(self.shards):
+            for so_far, more in zip(texts, source.first_texts(order[list(columns)].tolist()), strict=True):
+                so_far += more
+            if max(map(len, texts)) >= FIRST_ROWS:
+                break
+        return texts
 
     def label_type(self, column: int) -> pa.DataType:
         """One that holds every shard's labels unchanged. As a number, 007 would become 7."""
@@ -109,6 +121,7 @@ def combine(sources: Sequence[Source], options: ReadOptions) -> Source:
         repeated=first.repeated,
         marked_labels=tuple(name for name in names if name in marked),
         index_name=first.index_name,
+        annotations=[[row[at] for at in filled[0].order] for row in first.annotations],
         profile=_joint_profile(filled),
         between_commas=all(table.between_commas for table in tables),
         shards=shards,

@@ -1,25 +1,29 @@
 """What every file is to the rest of pcacli: named columns, read a block at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pcacli.data import arrow
 from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention, borrowed_mark, likely_mark, own_mark
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
 from pcacli.data.geometry import Geometry
-from pcacli.errors import Note
+from pcacli.errors import Note, UsageError
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Indices
 from pcacli.pca.method import Scale
 
 PendingBlock = Callable[[], Block]  # does the costly part of reading a block, on any thread
+
+FIRST_ROWS = 200
 
 
 class Selection(NamedTuple):
@@ -28,6 +32,8 @@ class Selection(NamedTuple):
     numbers: Indices  # the positions of those that become a block's values
     labels: Indices
     columns: tuple[str, ...]  # what the block calls its values' columns
+    units: Mapping[str, str] = {}  # of those whose cells all have one, as in 12 kg
+    first_label: int = 0  # which of the labels counts as that
 
 
 class Rereading(IntEnum):
@@ -50,6 +56,8 @@ class Transposition(NamedTuple):
 class Source(ABC):
     """An opened input. It knows its columns, and has read as little else as it could."""
 
+    has_lines: ClassVar[bool] = False  # which --lines and its like can count
+
     name: str
     form: str  # how it is read, in a few words
     options: ReadOptions
@@ -63,9 +71,11 @@ class Source(ABC):
     marked_labels: tuple[str, ...] = ()  # by the format itself
     index_name: str | None = None  # the one of those that counts as first, wherever it is stored
     row_counters: tuple[str, ...] = ()  # those that only number the rows, so that other shards may lack them
+    annotations: Sequence[Sequence[str]] = ()  # the heading's rows below the names, such as units
 
     # Its cells.
     profile: Profile
+    has_separator: bool = False  # which -d can name
     between_commas: bool = True  # whether its text is taken as in a comma-separated file
     usual_convention: Convention | None = None  # of the other shards, or of the model
     default_scale: Scale = "std"
@@ -74,6 +84,12 @@ class Source(ABC):
     # How its rows were laid out.
     transposition: Transposition | None = None
     geometry: Geometry | None = None
+
+    def __post_init__(self) -> None:
+        options = self.options
+        if not self.has_lines and (options.table or options.header_row or options.lines):
+            message = "--table, --header-row and --lines are for text and workbooks"
+            raise UsageError(message, "to leave rows out, see --exclude-rows", file=self.name)
 
     @abstractmethod
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
@@ -86,6 +102,13 @@ class Source(ABC):
     def each_input(self) -> Sequence["Source"]:
         """Where several inputs were combined: those, with the columns of the whole."""
         return []
+
+    def first_texts(self, columns: Sequence[int]) -> list[list[str]]:
+        """The first cells of columns whose role depends on their values, and not only on their kinds."""
+        selection = Selection(np.empty(0, np.intp), np.array(columns, np.intp), ())
+        for read in self.blocks(selection):
+            return [arrow.as_text(label[:FIRST_ROWS]).to_pylist() for label in read().labels]
+        return [[] for _ in columns]
 
     def label_type(self, column: int) -> pa.DataType:
         return pa.string()
@@ -108,16 +131,19 @@ class Source(ABC):
             return None
         return Convention.of(mark, profile, columns, self.names)
 
-    def notation(self, columns: Indices) -> Notation:
-        convention = self.convention(columns)
-        if convention is None or convention.mark is None:
-            return Notation(".", self.options.na)
-        return Notation(convention.mark, self.options.na)
+    def notation(self, selection: Selection) -> Notation:
+        convention = self.convention(selection.numbers)
+        mark = convention.mark if convention else None
+        units = {
+            int(selection.numbers[selection.columns.index(name)]): unit
+            for name, unit in selection.units.items()
+        }
+        return Notation(mark or ".", self.options.na, self.options.flags, self.options.below, units)
 
     def notes_for(self, selection: Selection) -> list[Note]:
         """What was decided in order to read these columns."""
         notes = list(self.notes)
-        if self.profile.has_marks(selection.numbers) and self.notation(selection.numbers).decimal == ",":
+        if self.profile.has_marks(selection.numbers) and self.notation(selection).decimal == ",":
             notes.append(Note("the decimal mark is a comma"))
         return notes
 

@@ -1,54 +1,69 @@
 """Make a table's columns the samples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pcacli.data import arrow
-from pcacli.data.array_source import RowNames, array_source
+from pcacli.data.array_source import array_source
 from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
-from pcacli.data.names import ROW, names_picked, numbered, repeated_among, unique
+from pcacli.data.names import ROW, is_numbered, names_picked, numbered, repeated_among, unique
+from pcacli.data.non_measurements import features
+from pcacli.data.omissions import rows_named
 from pcacli.data.roles import Roles, choose_roles
+from pcacli.data.screening import drop_suspects, screening_of
 from pcacli.data.source import Source, Transposition
+from pcacli.data.suspects.evidence import Scope
+from pcacli.data.suspects.watch import Watch
 from pcacli.errors import Note, PcaError, listing
 from pcacli.options import ReadOptions
+from pcacli.pca.arrays import Floats, Indices
 from pcacli.system.memory import require_memory
 
+_FAINT = 0.01  # of the usual sample's size
 
-def transpose(source: Source, remembered: Transposition) -> Source:
-    """The first label names the variables, and the old names become the label `row`.
 
-    `remembered` is what a model sets aside first, beside what the options do.
+def transpose(source: Source, remembered: Transposition, expected: Sequence[str] = ()) -> Source:
+    """The first label names the variables. The old names become the label `row`, and annotations others.
+
+    A model sets `remembered` aside first, beside what the options do, and `expected` are its variables.
     """
-    transposition = Transposition(
-        label=_set_aside(source, source.options.label, "--label", remembered.label),
-        exclude=_set_aside(source, source.options.exclude, "--exclude", remembered.exclude),
-    )
-    source = replace(source, options=replace(source.options, **transposition._asdict()))
+    label = _set_aside(source, source.options.label, "--label", remembered.label)
+    exclude = _set_aside(source, source.options.exclude, "--exclude", remembered.exclude)
+    source = replace(source, options=replace(source.options, label=label, exclude=exclude))
     roles = choose_roles(source)
-    blocks = _read_whole(Dataset.of(source, roles))
-    notes = source.notes_for(roles.selection)
+    screening = screening_of(source, Scope.TOTALS, is_fit=not expected)
+    rows, _ = drop_suspects(Dataset.of(source, roles, Watch.of(screening)))
+    blocks = _read_whole(rows)
+    notes = source.notes_for(roles.selection) + roles.notes() + rows.notes
     matrix = np.concatenate([block.values for block in blocks]).T
-    given = _variable_names(source, roles, blocks, notes)
+    given = _variable_names(roles, blocks, expected, notes)
 
-    samples = roles.analysed
+    samples = roles.selection.numbers
     is_empty = np.isnan(matrix).all(axis=1)
     if is_empty.any():
-        notes.append(Note(f"dropped as empty: {listing([samples[at] for at in np.flatnonzero(is_empty)])}"))
-        samples = tuple(samples[at] for at in np.flatnonzero(~is_empty))
+        notes.append(Note(f"dropped as empty: {listing([source.names[at] for at in samples[is_empty]])}"))
+        samples = samples[~is_empty]
         matrix = matrix[~is_empty]
+    if source.geometry is None:
+        notes += _about_faint_samples(matrix, [source.names[at] for at in samples])
 
-    variables = unique([ROW, *given], notes)[1:]
-    form = f"{source.form}, transposed"
+    labels = _sample_labels(source, samples)
+    label_names = unique([name for name, _ in labels], notes)
+    names = unique([*label_names, *(given or numbered(matrix.shape[1]))], notes)
+    variables = names[len(labels) :]
+    options = ReadOptions(suspects=source.options.suspects)
+    labelled = dict(zip(label_names, (texts for _, texts in labels), strict=True))
     return replace(
-        array_source(source.name, form, matrix, ReadOptions(), variables, RowNames(ROW, samples)),
+        array_source(source.name, f"{source.form}, transposed", matrix, options, variables, labelled),
         notes=notes,
-        has_own_names=bool(roles.labels),
-        repeated=repeated_among(given, variables),
+        has_own_names=bool(given),
+        repeated=repeated_among(given or variables, variables),
         usual_convention=source.convention(roles.selection.numbers),
         default_scale=source.default_scale,
-        transposition=transposition,
+        transposition=Transposition(label, exclude),
         geometry=source.geometry,
     )
 
@@ -72,11 +87,49 @@ def _read_whole(rows: Dataset) -> list[Block]:
     return blocks
 
 
-def _variable_names(source: Source, roles: Roles, blocks: list[Block], notes: list[Note]) -> list[str]:
-    labels = roles.labels
+def _variable_names(
+    roles: Roles, blocks: list[Block], expected: Sequence[str], notes: list[Note]
+) -> list[str]:
+    """Empty where no label gives them. A model goes on with the label that it was fitted by, or with none."""
+    about_variables = features(roles.labels)
+    labels = [at for at, name in enumerate(roles.labels) if name not in about_variables]
     if not labels:
-        return list(numbered(sum(map(len, blocks))))
-    naming = labels.index(source.index_name) if source.index_name in labels else 0
-    if unused := labels[:naming] + labels[naming + 1 :]:
-        notes.append(Note(f"'{labels[naming]}' names the variables; not used: {listing(unused)}"))
-    return [name.strip() for block in blocks for name in arrow.as_text(block.labels[naming]).to_pylist()]
+        return []
+    naming = roles.selection.first_label if roles.selection.first_label in labels else labels[0]
+    names = _texts(blocks, naming)
+    if expected and expected[0] not in names:
+        if all(map(is_numbered, expected)) and all(roles.labels[at] in roles.reasons for at in labels):
+            return []
+        naming = next((at for at in labels if expected[0] in _texts(blocks, at)), naming)
+        names = _texts(blocks, naming)
+    if unused := [name for at, name in enumerate(roles.labels) if at != naming]:
+        notes.append(Note(f"'{roles.labels[naming]}' names the variables; not used: {listing(unused)}"))
+    return names
+
+
+def _texts(blocks: list[Block], label: int) -> list[str]:
+    return [text.strip() for block in blocks for text in arrow.as_text(block.labels[label]).to_pylist()]
+
+
+def _sample_labels(source: Source, samples: Indices) -> list[tuple[str, list[str]]]:
+    """Each with its name: the old names, and then each annotation that --exclude-rows leaves."""
+    labels = [(ROW, [source.names[at] for at in samples])]
+    for row in source.annotations:
+        is_excluded, _ = rows_named(arrow.strings(row[:1]), source.options.exclude_rows)
+        if not is_excluded[0]:
+            name = row[0].rstrip(": ") if samples[0] else ""
+            labels.append((name, [row[at] for at in samples]))
+    return labels
+
+
+def _about_faint_samples(matrix: Floats, names: Sequence[str]) -> list[Note]:
+    """A column that describes the variables, such as a p-value, is often far smaller than the samples."""
+    if len(matrix) < 3:
+        return []
+    with np.errstate(over="ignore"):
+        sizes = np.array([np.nanmean(np.abs(sample)) for sample in matrix])
+    faint = [f"'{names[at]}'" for at in np.flatnonzero(sizes < _FAINT * np.median(sizes)).tolist()]
+    if not faint:
+        return []
+    text = f"{listing(faint)}: the values are under a hundredth of the other samples'"
+    return [Note(f"{text}. If it is no sample, drop it with --exclude", warning=True)]

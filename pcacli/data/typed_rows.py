@@ -1,6 +1,7 @@
 """Blocks from a source that stores its numbers as numbers, perhaps with columns of text beside them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from pcacli.data import arrow
 from pcacli.data.block import Block
 from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.faults import BadCells, bad_cells
 from pcacli.data.cells.notation import Notation
+from pcacli.data.omissions import exclude_rows
 from pcacli.data.source import Selection, Source, columns_at
 from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats, Indices, spans
@@ -32,13 +35,20 @@ class TypedRows(NamedTuple):
         labels = tuple(self._label(column, slots[column]) for column in selection.labels)
         with np.errstate(over="ignore"):  # a long double may not fit
             values = self._values(selection.numbers, slots[selection.numbers], notation)
-        if np.isinf(values).any():
-            row, column = np.argwhere(np.isinf(values))[0]
-            cell = Cells.of(arrow.strings([str(values[row, column])]))
-            raise self._complaint(notation, cell, row, selection.numbers[column])
         lines = range(self.rows.start + 1, self.rows.stop + 1)
-        progress = len(lines) / total_rows
-        return Block(values, selection.columns, labels, self.source.name, lines, progress=progress)
+        block = Block(
+            values, selection.columns, labels, self.source.name, lines, progress=len(lines) / total_rows
+        )
+        if self.source.options.exclude_rows and labels:
+            block = self._without_excluded(block, labels[selection.first_label])
+        if np.isinf(block.values).any():
+            raise self._bad_cells(block, selection, notation)
+        return block
+
+    def _without_excluded(self, block: Block, labels: pa.Array) -> Block:
+        lines = block.lines_at(np.arange(len(block)))
+        is_named, omissions = exclude_rows(labels, self.source.options.exclude_rows, block.file, lines)
+        return replace(block.take_rows(np.flatnonzero(~is_named)), omissions=omissions)
 
     def _slots(self) -> Indices:
         """Where each of the source's columns stands in the matrix."""
@@ -64,16 +74,23 @@ class TypedRows(NamedTuple):
         return values
 
     def _parse_text(self, column: int, notation: Notation) -> Floats:
+        """A fault becomes an infinity, and is refused with those unless its row is excluded."""
         cells = Cells.of(arrow.as_text(self.others[column]))[:, None]
-        values, faults = notation.parse(cells, np.ones(1, bool))
+        values, faults = notation.parse(cells, np.ones(1, bool), column)
         if faults is not None:
-            row = int(faults.argmax())
-            raise self._complaint(notation, cells[row], row, column)
+            values[faults] = np.inf
         return values[:, 0]
 
-    def _complaint(self, notation: Notation, cell: Cells, row: int, column: int) -> PcaError:
-        line = self.rows.start + int(row) + 1
-        return notation.complaint(cell, self.source.name, line, self.source.names[column])
+    def _bad_cells(self, block: Block, selection: Selection, notation: Notation) -> BadCells:
+        rows, places = np.nonzero(np.isinf(block.values))
+        lines = block.lines_at(rows)
+        columns = selection.numbers[places]
+        texts = block.values[rows, places].astype(str).astype(object)
+        for column in set(columns.tolist()) & self.others.keys():
+            own_rows = lines[columns == column] - 1 - self.rows.start
+            texts[columns == column] = arrow.as_text(arrow.take(self.others[column], own_rows)).to_pylist()
+        cells = Cells.of(arrow.strings(texts.tolist()))
+        return bad_cells(cells, lines, columns, self.source.names, block.file, notation)
 
 
 def row_spans(rows: int, width: int) -> list[slice]:

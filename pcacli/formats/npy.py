@@ -74,7 +74,7 @@ class _NpySource(Source):
     is_column_major: bool
 
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
-        notation = self.notation(selection.numbers)
+        notation = self.notation(selection)
         spans = row_spans(self.row_count, len(self.names))
         if self.is_column_major:
             for rows in self._rows_from_columns(spans):

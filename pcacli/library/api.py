@@ -72,8 +72,9 @@ class PCA:
         self, model: Model, notes: Sequence[str], options: ReadOptions, paths_read: set[str]
     ) -> None:
         self._model = model
-        # The model remembers what these chose.
-        self._read_options = replace(options, label=(), exclude=(), columns=(), sheet=None, decimal=None)
+        # The model remembers what these chose. The others tell of one file only.
+        remembered = replace(options, label=(), exclude=(), columns=(), exclude_rows=(), decimal=None)
+        self._read_options = replace(remembered, sheet=None, table=None, header_row=None, lines=None)
         self._paths_read = paths_read  # `save` must not touch them
         solution = model.kept
         self.notes = tuple(notes)  # what was decided while fitting
@@ -129,7 +130,7 @@ class PCA:
     def _apply(self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product]) -> Any:
         source = with_named_columns(source)
         job = _job({**vars(self._read_options), **options}, takes_model_files=False)
-        if refitting := job.options_that_refit():
+        if refitting := job.options_that_refit(self._model):
             raise UsageError(f"{', '.join(sorted(refitting))} would change the fit")
         job = replace(job, saved_model=self._model.with_options(job.fit_options))
         with _start(source, job) as started:

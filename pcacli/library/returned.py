@@ -17,11 +17,17 @@ from pcacli.run.products import Product
 def collect(rows: Dataset, product: Product, like: Data) -> tuple[Any, Tally]:
     total = Tally()
     results = []
-    for result, tally in rows.map(product.make, "projecting"):
+    lines = []
+    for (result, tally), own_lines in rows.map(
+        lambda block: (product.make(block), block.lines), "projecting"
+    ):
         total.add(tally)
         results.append(result)
+        lines.append(own_lines)
     if not results:
         raise PcaError("there are no rows")
+    if is_of_pandas(like) and rows.source.transposition is None and total.row_count < len(like):
+        like = like.iloc[np.concatenate(lines) - 1]  # without the rows that were dropped
     return _in_kind(results, rows, product, like), total
 
 

@@ -1,6 +1,7 @@
 """A model from its file. Whatever is wrong with the file gives a clear error."""
 
 import codecs
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from pcacli.formats import restore_geometry
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
 from pcacli.model.migrate import from_version_1
 from pcacli.model.model import Model
+from pcacli.model.reading import Reading
 from pcacli.model.schema import SavedModel
 from pcacli.pca.method import Method
 from pcacli.pca.scaling import Scaling
@@ -73,7 +75,7 @@ def _model(saved: SavedModel) -> Model:
         inputs=inputs,
         labels=saved.labels,
         ignored=saved.ignored,
-        na=saved.na,
+        reading=Reading(**{field.name: getattr(saved, field.name) for field in fields(Reading)}),
         convention=Convention(saved.decimal, saved.grouped) if saved.decimal else None,
         transposition=None if saved.transpose is None else Transposition(**vars(saved.transpose)),
         geometry=None if saved.geometry is None else restore_geometry(saved.geometry),
@@ -110,12 +112,12 @@ def _solution(saved: SavedModel) -> Solution:
 
 
 def _step(saved: dict[str, Any], solution: Solution) -> Step:
-    fields = dict(saved)
-    name = fields.pop("name")
+    learned = dict(saved)
+    name = learned.pop("name")
     kind = step_class(name)
     if kind is None:
         raise PcaError(f"the model has a step '{name}' that this pcacli does not know", "upgrade pcacli")
-    return kind.restore(fields, solution)
+    return kind.restore(learned, solution)
 
 
 def _columns_after(steps: tuple[Step, ...], columns: tuple[str, ...]) -> tuple[str, ...]:

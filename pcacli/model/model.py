@@ -8,14 +8,19 @@ from pcacli.data.cells.decimal_mark import Convention
 from pcacli.data.dataset import Dataset
 from pcacli.data.geometry import Geometry
 from pcacli.data.source import Transposition
+from pcacli.data.suspects.fill_codes import FillCode
 from pcacli.errors import PcaError, UsageError, counted
+from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
 from pcacli.pca import limits
 from pcacli.pca.monitor import Monitor
 from pcacli.pca.solution import Solution
+from pcacli.steps import TRANSFORMS
 from pcacli.steps.gaps import GapStep
 from pcacli.steps.plan import replace_gap_step
 from pcacli.steps.step import Step
+
+_USUAL_SPREADS = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +31,7 @@ class Model:
     inputs: tuple[str, ...]  # the columns that new data must have
     labels: tuple[str, ...]
     ignored: tuple[str, ...]  # seen and dropped
-    na: tuple[str, ...]
+    reading: Reading
     convention: Convention | None
     transposition: Transposition | None
     geometry: Geometry | None
@@ -52,6 +57,21 @@ class Model:
     def prepare(self, rows: Dataset) -> Dataset:
         """The rows as the solution takes them, whether they are to be projected, checked or plotted."""
         return rows.through(*self.steps)
+
+    def accounts_for(self, code: FillCode) -> bool:
+        """Whether it drops this value anyway, or knows it as a usual one, which a few new rows cannot."""
+        if code.value in self.reading.fill_codes.get(code.column, ()):
+            return True
+        at = self._places_of_columns.get(code.column)
+        if at is None or any(step.name in TRANSFORMS for step in self.steps):
+            return False
+        scaling = self.solution.scaling
+        spread = scaling.scales[at] * scaling.variances[at] ** 0.5
+        return bool(abs(code.value - scaling.centre[at]) <= _USUAL_SPREADS * spread)
+
+    @cached_property
+    def _places_of_columns(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.columns)}
 
     def undo(self, block: Block) -> Block:
         """Take reconstructed rows back through the steps, as far as those can be undone."""

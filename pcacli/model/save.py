@@ -41,7 +41,7 @@ def _document(model: Model) -> dict[str, Any]:
         "inputs": None if model.inputs == model.columns else model.inputs,
         "labels": model.labels,
         "ignored": model.ignored,
-        "na": model.na,
+        **vars(model.reading),
         "decimal": convention.mark if convention else None,
         "grouped": convention.grouped if convention else (),
         "transpose": None if model.transposition is None else model.transposition._asdict(),

@@ -1,10 +1,11 @@
 """The keys and types of a model's file. A key that is added later needs a default."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from pcacli.options import Below, Suspects
 from pcacli.pca.method import Scale
 from pcacli.system.validation import Validated
 
@@ -51,3 +52,9 @@ class SavedModel(Validated):
     dropped_sum_of_squares: NonNegativeFloat
     dropped_eigenvalues: list[PositiveFloat] | None
     columns: Annotated[list[SavedColumn], Field(min_length=1)]
+    flags: bool = False
+    below: Below | None = None
+    exclude_rows: tuple[str, ...] = ()
+    suspects: Suspects | None = None
+    fill_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    units: dict[str, Annotated[str, Field(min_length=1)]] = field(default_factory=dict)

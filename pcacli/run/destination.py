@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from pcacli.data.block import Block
+from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import output_names
+from pcacli.data.suspects.evidence import Evidence
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, UsageError, listing
 from pcacli.formats import format_for_rows
@@ -56,10 +58,13 @@ class Destination:
         tasks = zip(self._files, map(rows.over, sources), strict=True)
         total = Tally()
         all_notes = []
-        for done, (tally, notes) in enumerate(self._job.spread(partial(_write_one, product), tasks), 1):
+        outcomes = self._job.spread(partial(catching, _write_one, product), tasks)
+        for done, (tally, notes, evidence) in enumerate(until_bad_cells(outcomes), 1):
             self._job.progress("writing", done / len(sources))
             total.add(tally)
             all_notes += notes
+            rows.watch.evidence.add(evidence)
+        rows.end_watch()
         return total, list(dict.fromkeys(all_notes))
 
 
@@ -92,9 +97,10 @@ class _File:
         return total, notes
 
 
-def _write_one(product: Product, task: tuple[_File, Dataset]) -> tuple[Tally, list[Note]]:
+def _write_one(product: Product, task: tuple[_File, Dataset]) -> tuple[Tally, list[Note], Evidence]:
     file, rows = task
-    return file.write(rows, product)
+    tally, notes = file.write(rows, product)
+    return tally, notes, rows.watch.evidence
 
 
 def _encode(product: Product, writer: RowWriter, decimals: int | None, block: Block) -> tuple[Any, Tally]:

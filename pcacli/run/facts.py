@@ -24,7 +24,7 @@ def facts_about(rows: Dataset, model: Model, tally: Tally) -> list[str]:
 
 def notes_about(rows: Dataset, model: Model, tally: Tally) -> list[Note]:
     """Only once the rows have been read: the last of them may be the first to show the encoding."""
-    notes = rows.source.notes_for(rows.roles.selection) + rows.notes
+    notes = rows.source.notes_for(rows.roles.selection) + rows.roles.notes() + rows.notes
     if tally.incomplete:
         gaps = tally.about_gaps(model.columns)
         if model.gap_step.fills:

@@ -8,9 +8,11 @@ import numpy as np
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import without
+from pcacli.data.screening import drop_suspects, suspects_first
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaError, counted, listing
 from pcacli.model.model import Model
+from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
 from pcacli.pca.column_stats import measure_columns
 from pcacli.pca.method import Keep
@@ -18,8 +20,9 @@ from pcacli.pca.moments import NARROW
 from pcacli.pca.scaling import Overflow
 from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve
+from pcacli.run.giant import about_giant_row
 from pcacli.run.job import Job
-from pcacli.run.scan import refuse_total_row, require_enough_rows, scan_rows
+from pcacli.run.scan import require_enough_rows, scan_rows
 from pcacli.steps.keep_columns import KeepColumns
 from pcacli.steps.plan import replace_gap_step, steps_for
 from pcacli.steps.step import Step
@@ -39,10 +42,12 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
     if options.scale is None:
         options = replace(options, scale=as_read.source.default_scale)
     as_read.cache.expect_more_passes()
-    rows = _without_empty_columns(as_read)
+    screened, fill_codes = drop_suspects(as_read)
+    rows = _without_empty_columns(screened)
     try:
-        steps, prepared = _learn_steps(rows, options)
-        solution, tally = _solve(prepared, as_read, options, needs)
+        with suspects_first(as_read, may_fail=options.transform is not None):
+            steps, prepared = _learn_steps(rows, options)
+            solution, tally = _solve(prepared, options, needs)
     except Overflow as error:
         error.hint += ", or use --transform log1p"
         raise
@@ -57,7 +62,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         inputs=inputs,
         labels=rows.roles.labels,
         ignored=rows.roles.dropped + without(as_read.columns, inputs),
-        na=job.read_options.na,
+        reading=Reading.of(job.read_options, fill_codes, rows.roles.selection.units),
         convention=source.convention(rows.roles.selection.numbers),
         transposition=source.transposition,
         geometry=source.geometry.for_model() if source.geometry else None,
@@ -74,7 +79,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
 
 def _without_empty_columns(rows: Dataset) -> Dataset:
     """The first block, which is kept for the next pass, nearly always shows that there are none."""
-    first = rows.cache.first_block
+    first = rows.first_block
     if first is not None and not np.isnan(first.values).all(axis=0).any():
         return rows
     counts = measure_columns(rows).counts
@@ -97,13 +102,11 @@ def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[tuple[Step, ...], 
     return tuple(steps), rows
 
 
-def _solve(prepared: Dataset, as_read: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Tally]:
+def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Tally]:
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
     scan = scan_rows(prepared)
     require_enough_rows(scan, prepared.columns)
-    if scan.ends_with_total_label:
-        refuse_total_row(as_read)
     solution = solve(prepared, scan.moments, options.method, needs.keep or options.keep, needs.whole_spectrum)
     if not solution.k:
         raise PcaError("no column varies, so there are no components")
@@ -113,6 +116,7 @@ def _solve(prepared: Dataset, as_read: Dataset, options: FitOptions, needs: Need
     if options.components and options.components > solution.k:
         there_are = f"there are {counted(solution.k, 'component')}, not {options.components}"
         prepared.notes.append(Note(f"the rank is {solution.k}, so {there_are}"))
+    prepared.notes.extend(about_giant_row(prepared, scan, solution))
     return solution, scan.tally
 
 

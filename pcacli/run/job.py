@@ -40,10 +40,10 @@ class Job:
     folder: str = ""  # where relative paths start
     umask: int | None = None
 
-    def options_that_refit(self) -> list[str]:
-        """Those given that a saved model cannot take."""
+    def options_that_refit(self, model: "Model") -> list[str]:
+        """Those given that a saved model cannot take. Before transposing, --columns only picks samples."""
         names = [name for name in self.fit_options.given() if name not in ("components", "missing")]
-        if self.read_options.columns:
+        if self.read_options.columns and model.transposition is None:
             names.append("columns")
         return names
 

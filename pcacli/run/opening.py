@@ -44,8 +44,9 @@ def read_options_under(options: ReadOptions, model: Model | None) -> ReadOptions
     """With what the model remembers added."""
     if model is None:
         return options
-    na = tuple(dict.fromkeys(model.na + options.na))
-    return replace(options, na=na, transpose=options.transpose or model.transposition is not None)
+    return replace(
+        model.reading.added_to(options), transpose=options.transpose or model.transposition is not None
+    )
 
 
 def orient(source: Source, options: ReadOptions, model: Model | None) -> Source:
@@ -61,7 +62,7 @@ def orient(source: Source, options: ReadOptions, model: Model | None) -> Source:
     from pcacli.data.transpose import transpose
 
     with naming_file(source.name):
-        return transpose(source, remembered)
+        return transpose(source, remembered, model.inputs if model else ())
 
 
 def _read_shard(options: ReadOptions, expected: Expectation, folder: str, item: Item) -> Source:

@@ -1,10 +1,15 @@
 """From the inputs to prepared rows and their model: the part that reduce, explain and check share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.roles import Roles, check_repeated_names, choose_roles, match_roles, require_same_width
+from pcacli.data.screening import drop_suspects, screening_of
 from pcacli.data.source import Rereading, Source
+from pcacli.data.suspects.drop import DropSuspects
+from pcacli.data.suspects.evidence import Scope
+from pcacli.data.suspects.watch import Screening, Watch
 from pcacli.errors import naming_file
 from pcacli.model.model import Model
 from pcacli.model.save import draft_model_file, save_model
@@ -27,7 +32,8 @@ def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | N
             rows = model.prepare(_rows_for_model(source, model, job))
         else:
             roles = choose_roles(source)  # which columns are numbers, and which are labels
-            rows, model = fit(rows_of(source, roles, job), job, needs)
+            screening = screening_of(source, Scope.EVERYTHING, is_fit=True)
+            rows, model = fit(rows_of(source, roles, job, screening), job, needs)
     if model_file:
         save_model(model, model_file)
     return rows, model
@@ -39,9 +45,9 @@ def draft_for_save_model(job: Job) -> Draft | None:
     return draft_model_file(path, job.outputs) if path else None
 
 
-def rows_of(source: Source, roles: Roles, job: Job) -> Dataset:
+def rows_of(source: Source, roles: Roles, job: Job, screening: Screening) -> Dataset:
     """As they are read: on the job's cluster, if it has one that can reach them."""
-    rows = Dataset.of(source, roles, job.progress)
+    rows = Dataset.of(source, roles, Watch.of(screening), job.progress)
     if job.cluster is None or source.rereading == Rereading.IN_MEMORY:
         return rows
     from pcacli.data.cluster import ClusterDataset
@@ -52,8 +58,17 @@ def rows_of(source: Source, roles: Roles, job: Job) -> Dataset:
 def _rows_for_model(source: Source, model: Model, job: Job) -> Dataset:
     known = (*model.inputs, *model.labels, *model.ignored)
     require_same_width(source, model.inputs, known)
-    roles = match_roles(source, model.inputs, model.ignored)
+    roles = match_roles(source, model.inputs, model.ignored, model.reading.units)
     notes = check_repeated_names(source, roles.selection.numbers, known, "the model")
-    rows = rows_of(source, roles, job)
+    fill_codes = model.reading.fill_codes
+    screening = replace(
+        screening_of(source, Scope.EVERYTHING, is_fit=False),
+        known_codes={code for codes in fill_codes.values() for code in codes},
+        is_settled=model.accounts_for,
+    )
+    rows = rows_of(source, roles, job, screening)
     rows.notes.extend(notes)
-    return rows
+    if fill_codes and source.options.suspects != "keep":
+        rows = rows.through(DropSuspects(fill_codes))
+    screened, _ = drop_suspects(rows)
+    return screened

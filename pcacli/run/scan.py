@@ -1,6 +1,5 @@
 """A fit's main pass over the prepared rows, and the faults that it can show."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,15 +12,14 @@ from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats
 from pcacli.pca.moments import Moments, merge_moments, moments_of
 
-_TOTAL = re.compile(r"\W*(grand )?(totals?|sum|summe|gesamt|totale?)\W*", re.I)
-
 
 class Scan(NamedTuple):
     """What the pass has seen, of one block or of all."""
 
     tally: Tally
     moments: Moments
-    ends_with_total_label: bool
+    floor: Floats | float = np.inf  # no value of a column lies below this
+    ceiling: Floats | float = -np.inf
 
 
 def scan_rows(rows: Dataset) -> Scan:
@@ -29,24 +27,29 @@ def scan_rows(rows: Dataset) -> Scan:
 
 
 def _scan_block(block: Block) -> Scan:
-    last_labels = [str(label[-1].as_py()) for label in block.labels] if len(block) else []
-    is_total = any(map(_TOTAL.fullmatch, last_labels))
-    return Scan(Tally.of(block), moments_of(block.fitted_values), is_total)
+    moments = moments_of(block.fitted_values)
+    if not moments.count:
+        return Scan(Tally.of(block), moments)
+    with np.errstate(invalid="ignore"):  # Scaling refuses what overflowed
+        reach = np.sqrt(moments.squares)
+        return Scan(Tally.of(block), moments, moments.mean - reach, moments.mean + reach)
 
 
 def _merge_scans(scans: Iterable[Scan]) -> Scan:
     tally = Tally()
-    ends_with_total_label = False
+    floor: Floats | float = np.inf
+    ceiling: Floats | float = -np.inf
 
     def each_moments() -> Iterator[Moments]:  # one at a time, since each may hold a large matrix
-        nonlocal ends_with_total_label
+        nonlocal floor, ceiling
         for scan in scans:
             tally.add(scan.tally)
-            ends_with_total_label = scan.ends_with_total_label
+            floor = np.minimum(floor, scan.floor)
+            ceiling = np.maximum(ceiling, scan.ceiling)
             yield scan.moments
 
     moments = merge_moments(each_moments())
-    return Scan(tally, moments, ends_with_total_label)
+    return Scan(tally, moments, floor, ceiling)
 
 
 def require_enough_rows(scan: Scan, columns: Sequence[str]) -> None:
@@ -56,31 +59,3 @@ def require_enough_rows(scan: Scan, columns: Sequence[str]) -> None:
     if scan.moments.count < 2:
         there_are = "there is 1" if scan.moments.count else "there are none"
         raise PcaError(f"a PCA needs at least 2 complete rows, and {there_are}")
-
-
-class _Sums(NamedTuple):
-    of_columns: Floats
-    last_row: Block
-
-
-def refuse_total_row(as_read: Dataset) -> None:
-    """A last row of totals would make the first component all by itself. After a step it is a sum no more."""
-    sums, last_row = as_read.gather(_sum_block, _merge_sums, "reading")
-    last = last_row.values[0]
-    above = sums - last
-    is_sum = np.isclose(above, last, rtol=0.01) | ((above > 0) & (last > above))
-    if 2 * is_sum.sum() > np.count_nonzero(~np.isnan(last)):
-        message = "this row is the total of those above, not a sample"
-        raise last_row.error(message, "remove it from the file", row=0)
-
-
-def _sum_block(block: Block) -> _Sums:
-    return _Sums(np.nansum(block.values, axis=0), block.take_rows(np.arange(len(block))[-1:]))
-
-
-def _merge_sums(parts: Iterable[_Sums]) -> _Sums:
-    parts = iter(parts)
-    total = next(parts)
-    for part in parts:
-        total = _Sums(total.of_columns + part.of_columns, part.last_row)
-    return total

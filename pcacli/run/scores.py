@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.roles import Roles, match_roles
+from pcacli.data.screening import screening_of
 from pcacli.data.source import Rereading, Source
+from pcacli.data.suspects.evidence import Scope
 from pcacli.errors import PcaError, counted, listing
 from pcacli.formats.format import Expectation
 from pcacli.model.model import Model
@@ -26,7 +28,8 @@ def open_scores(items: Sequence[Item], job: Job, model: Model) -> Source:
 def score_rows(source: Source, model: Model, job: Job) -> Dataset:
     """Missing scores cannot be filled: their rows stay empty, or are refused."""
     gap_step = ExcludeIncomplete() if model.gap_step.fills else model.gap_step
-    return rows_of(source, _score_roles(source, model), job).through(gap_step)
+    screening = screening_of(source, Scope.NOTHING, is_fit=False)
+    return rows_of(source, _score_roles(source, model), job, screening).through(gap_step)
 
 
 def _score_roles(source: Source, model: Model) -> Roles:

@@ -58,10 +58,11 @@ def with_saved_model(job: Job) -> Job:
         return job
     from pcacli.model.load import load_model
 
-    if refitting := job.options_that_refit():
+    model = load_model(path)
+    if refitting := job.options_that_refit(model):
         hint = "leave it out, or fit anew"
         raise UsageError(f"{flag(refitting[0])} would change the fit, which --model has fixed", hint)
-    return replace(job, saved_model=load_model(path).with_options(job.fit_options))
+    return replace(job, saved_model=model.with_options(job.fit_options))
 
 
 def _refuse_pipes(items: Sequence[Item]) -> None:

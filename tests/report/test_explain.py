@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support import BASE, SAMPLES, close, explain, low_rank, put, run, save, svd
+from support import BASE, SAMPLES, close, explain, export, low_rank, measured, put, run, save, svd
 
 HOSTILE = ["<script>alert(1)</script>", "[/red]", r"$\frac{$", "_\x1b[31m"]
 
@@ -128,3 +128,8 @@ def test_the_page_in_a_browser():
             < 2
         )
     assert [event for event in events if not event.startswith("data:")] == [address]
+
+
+def test_a_row_counter_is_seen_under_a_transform():
+    (pitfall,) = explain("--transform log1p", export("t.csv", measured(40).assign(n=range(40))))["pitfalls"]
+    assert "'n' goes up by one" in pitfall

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.tricks import Bytes, is_digit, replace_where
+from pcacli.data.cells.suffixes import is_flag, is_unit, split_suffix
+from pcacli.data.cells.tricks import Bytes, as_mask, is_digit, replace_where
 from pcacli.pca.arrays import Mask
 
 
@@ -24,22 +25,26 @@ class Kind(IntEnum):
 
     MISSING = 0
     WORD = 1
-    NEARLY = 2  # meant as a number, but not one: <0.1, inf
-    WHOLE = 3
-    CODE = 4  # 00501
-    POINT = 5  # 3.5: a number only where the decimal mark is a point
-    GROUPED_POINT = 6  # 1,234.5 and 1,234,567: likewise
-    COMMA = 7
-    GROUPED_COMMA = 8
-    MAYBE_POINT = 9  # 1.265: either a decimal point or a thousands separator
-    MAYBE_COMMA = 10
+    WITH_UNIT = 2  # 12 kg
+    FLAGGED = 3  # 125 b
+    NEARLY = 4  # meant as a number, but not one: <0.1, inf
+    WHOLE = 5
+    CODE = 6  # 00501
+    POINT = 7  # 3.5: a number only where the decimal mark is a point
+    GROUPED_POINT = 8  # 1,234.5 and 1,234,567: likewise
+    COMMA = 9
+    GROUPED_COMMA = 10
+    MAYBE_POINT = 11  # 1.265: either a decimal point or a thousands separator
+    MAYBE_COMMA = 12
 
 
 Kinds = NDArray[np.uint8]
 OTHER_MARK = {".": ",", ",": "."}
 NEEDS_MARK = {".": (Kind.POINT, Kind.GROUPED_POINT), ",": (Kind.COMMA, Kind.GROUPED_COMMA)}
-_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!")
-_MISSING_MARKS = frozenset(["", "na", "n/a", "nan", "null", "none", "?", ".", "..", "-", *_SHEET_ERRORS])
+_MISSING_WORDS = "na|n/a|nan|null|none"
+_MISSING_SIGNS = r"\?|\.{1,3}|…|[-‐-―−]+|:(?: ?[a-z]{1,3})?"  # a gap may have a flag too, as in ': c'
+_SHEET_ERRORS = r"#n/a|#nv|#[¡¿]?[^\W\d]{3,}(?:/0)?[!?]|err:999"  # in any language, such as #WERT!
+_MISSING = re.compile(f"|{_MISSING_WORDS}|{_MISSING_SIGNS}|{_SHEET_ERRORS}", re.I)
 _LONGEST_NUMBER = 400
 _CURRENCY = r"(?:(?:[A-Z]{1,2}(?=\$))?[$¢-¥₠-₿]\s*)"
 
@@ -73,6 +78,11 @@ def classify(cells: Cells, na: Sequence[str] = ()) -> Kinds:
     return kinds
 
 
+def is_text(kinds: Kinds) -> Mask:
+    """Words, and numbers with more after them, which may well be names: 400 nm."""
+    return (kinds >= Kind.WORD) & (kinds < Kind.NEARLY)
+
+
 def _shapes(data: Bytes) -> Bytes:
     """Every digit becomes 9, but for a leading 0: that tells codes and fractions from thousands."""
     digits = is_digit(data)
@@ -84,13 +94,13 @@ def _shapes(data: Bytes) -> Bytes:
 def _is_among(cells: Cells, marks: Sequence[str]) -> Mask:
     folded = pc.utf8_lower(pc.utf8_trim_whitespace(cells.strings()))
     found = pc.is_in(folded, arrow.strings([mark.strip().lower() for mark in marks]))
-    return arrow.to_numpy(found, np.uint8).view(bool).reshape(cells.shape)
+    return as_mask(found).reshape(cells.shape)
 
 
 @lru_cache(4096)
 def _kind_of(shape: str) -> Kind:
     shape = shape.strip()
-    if shape.lower() in _MISSING_MARKS:
+    if _MISSING.fullmatch(shape):
         return Kind.MISSING
     if len(shape) > _LONGEST_NUMBER:
         return Kind.WORD
@@ -102,7 +112,16 @@ def _kind_of(shape: str) -> Kind:
         return Kind.GROUPED_POINT if "," in shape else Kind.POINT
     if fits_comma:
         return Kind.GROUPED_COMMA if "." in shape else Kind.COMMA
-    return Kind.NEARLY if _is_nearly_a_number(shape) else Kind.WORD
+    return Kind.NEARLY if _is_nearly_a_number(shape) else _kind_of_text(shape)
+
+
+def _kind_of_text(shape: str) -> Kind:
+    number, suffix = split_suffix(shape)
+    if not suffix or not (_WITH_POINT.fullmatch(number) or _WITH_COMMA.fullmatch(number)):
+        return Kind.WORD
+    if is_flag(suffix, number):
+        return Kind.FLAGGED
+    return Kind.WITH_UNIT if is_unit(suffix) else Kind.WORD
 
 
 def _kind_under_either_mark(shape: str) -> Kind:

@@ -1,5 +1,6 @@
 """Cells to float64. Arrow parses every number; only the cells that need tidying pay for it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,15 +11,15 @@ import pyarrow.compute as pc
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.kinds import NEEDS_MARK, OTHER_MARK, Kind, classify
-from pcacli.data.cells.tricks import is_digit, swap_points_and_commas
-from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, Mask
+from pcacli.data.cells.kinds import NEEDS_MARK, OTHER_MARK, Kind, Kinds, classify
+from pcacli.data.cells.suffixes import BELOW, FLAG_AT_END
+from pcacli.data.cells.tricks import as_mask, is_digit, swap_points_and_commas
+from pcacli.options import Below
+from pcacli.pca.arrays import Floats, Indices, Mask
 
 _PLAIN_NUMBER = r"^[-+]?\d*\.?\d+([eE][-+]?\d+)?$"
 _OTHER_MINUS = "[(−]"
 _DECORATION = r"[A-Z]*\$|[^0-9.eE+-]+"  # currencies, per cent signs and thousands separators
-_MOST_SHOWN = 60
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,12 @@ class Notation:
 
     decimal: str = "."
     na: tuple[str, ...] = ()
+    flags: bool = False
+    below: Below | None = None
+    units: Mapping[int, str] = field(default_factory=dict)  # that a column's cells may end in
     _untidy: set[int] = field(default_factory=set, init=False)  # columns, as found so far; it only saves time
 
-    def parse(self, cells: Cells, wanted: Mask) -> tuple[Floats, Mask | None]:
+    def parse(self, cells: Cells, wanted: Mask, first_column: int = 0) -> tuple[Floats, Mask | None]:
         """The wanted columns' values, NaN where missing, and which cells, if any, are not numbers."""
         pointed = self._with_decimal_points(cells)
         plain = is_digit(cells.last_bytes) & wanted
@@ -46,7 +50,7 @@ class Notation:
         others = np.flatnonzero(plain != wanted)
         if len(others):
             at = np.unravel_index(others, cells.shape)
-            values[at], faults[at] = self._parse_untidy(cells[at])
+            values[at], faults[at] = self._parse_untidy(cells[at], first_column + at[1])
         self.blank_na_values(values)
         faults |= np.isinf(values)
         return values, faults if faults.any() else None
@@ -55,20 +59,6 @@ class Notation:
         """Turn the numbers given to --na into NaN, in place."""
         for mark in self.na_values:
             values[values == mark] = np.nan
-
-    def complaint(self, cell: Cells, file: str, line: int, column: str) -> PcaError:
-        """The error for one cell that `parse` found fault with."""
-        text = cell.texts()[0]
-        kind = classify(cell).item()
-        shown = f"'{text[:_MOST_SHOWN]}...'" if len(text) > _MOST_SHOWN else f"'{text}'"
-        if kind in self._conflicting_kinds:
-            message = f"{shown} does not fit this file's decimal mark, '{self.decimal}'"
-            hint = f"correct the cell, set the mark with --decimal, or carry it with --label '{column}'"
-        else:
-            is_infinite = "inf" in text.lower() or kind > Kind.NEARLY
-            message = f"{shown} is not a finite number" if is_infinite else f"{shown} is not a number"
-            hint = f"take it as missing with --na {shown}, or carry the column with --label '{column}'"
-        return PcaError(message, hint, file=file, line=line, column=column)
 
     @cached_property
     def na_values(self) -> list[float]:
@@ -83,7 +73,7 @@ class Notation:
         return values + [float(np.float32(value)) for value in inexact if 1e-37 < abs(value) < 3.4028236e38]
 
     @property
-    def _conflicting_kinds(self) -> tuple[Kind, ...]:
+    def conflicting_kinds(self) -> tuple[Kind, ...]:
         return NEEDS_MARK[OTHER_MARK[self.decimal]]
 
     def _with_decimal_points(self, cells: Cells) -> Cells:
@@ -91,21 +81,52 @@ class Notation:
             return cells
         return Cells(swap_points_and_commas(cells.data), cells.bounds)
 
-    def _parse_untidy(self, cells: Cells) -> tuple[Floats, Mask]:
-        """Gaps, faults, and numbers such as $1,200 or (5)."""
+    def _parse_untidy(self, cells: Cells, columns: Indices) -> tuple[Floats, Mask]:
+        """Gaps, faults, and numbers such as $1,200, (5) or 125 b."""
         values = np.full(cells.shape, np.nan)
         faults = np.zeros(cells.shape, bool)
         filled = np.flatnonzero(cells.lengths > 0)
         cells = Cells.of(cells[filled].strings())
         kinds = classify(cells, self.na)
-        is_number = (kinds > Kind.NEARLY) & ~np.isin(kinds, self._conflicting_kinds)
-        faults[filled] = ~is_number & (kinds != Kind.MISSING)
+        if self.units or self.flags:
+            cells = self._without_suffixes(cells, kinds, columns[filled])
+            kinds = classify(cells, self.na)
+        values[filled], faults[filled] = self._numbers_among(cells, kinds)
+        if self.below:
+            nearly = np.flatnonzero(kinds == Kind.NEARLY)
+            bounds = nearly[as_mask(pc.match_substring_regex(cells[nearly].strings(), BELOW))]
+            values[filled[bounds]], faults[filled[bounds]] = self._below_limits(cells[bounds])
+        return values, faults
+
+    def _numbers_among(self, cells: Cells, kinds: Kinds) -> tuple[Floats, Mask]:
+        values = np.full(cells.shape, np.nan)
+        is_number = (kinds > Kind.NEARLY) & ~np.isin(kinds, self.conflicting_kinds)
         if is_number.any():
             texts = self._with_decimal_points(cells[is_number]).strings()
             texts = pc.replace_substring_regex(texts, _OTHER_MINUS, "-")
             texts = pc.replace_substring_regex(texts, _DECORATION, "")
-            values[filled[is_number]] = arrow.to_numpy(texts, np.float64)
-        return values, faults
+            values[is_number] = arrow.to_numpy(texts, np.float64)
+        return values, ~is_number & (kinds != Kind.MISSING)
+
+    def _without_suffixes(self, cells: Cells, kinds: Kinds, columns: Indices) -> Cells:
+        """Only a column's own unit goes: 500 g among kilograms stays, and is a fault."""
+        texts = pc.utf8_trim_whitespace(cells.strings())
+        for unit in set(self.units.values()):
+            has_it = np.isin(columns, [column for column, own in self.units.items() if own == unit])
+            has_it &= (kinds != Kind.MISSING) & as_mask(pc.ends_with(texts, unit))
+            texts = pc.if_else(arrow.from_numpy(has_it), pc.utf8_slice_codeunits(texts, 0, -len(unit)), texts)
+        if self.flags:
+            bare = pc.replace_substring_regex(texts, FLAG_AT_END, "")
+            texts = pc.if_else(arrow.from_numpy(kinds == Kind.FLAGGED), bare, texts)
+        return Cells.of(texts)
+
+    def _below_limits(self, cells: Cells) -> tuple[Floats | float, Mask | bool]:
+        """Of cells such as <0.05. Only 0 and a gap will do for <LOD, which gives no limit."""
+        if self.below in ("zero", "missing"):
+            return (0.0 if self.below == "zero" else np.nan), False
+        limits = Cells.of(pc.replace_substring_regex(cells.strings(), BELOW, ""))
+        values, _ = self._numbers_among(limits, classify(limits))
+        return (values / 2 if self.below == "half" else values), np.isnan(values)
 
 
 def _parse_plain(cells: Cells, plain: Mask) -> Floats:

@@ -15,6 +15,8 @@ from pcacli.pca.arrays import Indices, Mask
 
 Counts = NDArray[np.int64]
 
+_FEW = 10  # one in so many
+
 
 @dataclass(frozen=True, eq=False)
 class Profile:
@@ -38,20 +40,32 @@ class Profile:
     def numbers(self) -> Counts:
         return self.counts[Kind.NEARLY :].sum(axis=0)
 
-    @property
+    @cached_property
     def words(self) -> Counts:
-        return self.counts[Kind.WORD]
+        """Text of any kind."""
+        return self.counts[Kind.WORD : Kind.NEARLY].sum(axis=0)
+
+    @property
+    def suffixed(self) -> Counts:
+        """Numbers with a unit or a flag."""
+        return self.counts[Kind.WITH_UNIT] + self.counts[Kind.FLAGGED]
+
+    @property
+    def all_suffixed(self) -> Mask:
+        """Columns in which every value has a unit or a flag."""
+        return (self.suffixed > 0) & (self.numbers == 0) & (self.counts[Kind.WORD] == 0)
 
     @cached_property
     def numeric(self) -> Mask:
-        """Columns that are mostly numbers."""
-        return self.numbers >= np.maximum(self.words, 1)
+        """Columns that are mostly numbers. Among plain ones, suffixed ones count, however many they are."""
+        has_few_words = _FEW * self.counts[Kind.WORD] <= self.numbers + self.suffixed
+        return (self.numbers > 0) & ((self.numbers >= self.words) | has_few_words)
 
     @property
     def textual(self) -> Mask:
         """Columns that are mostly words, or are codes with leading zeros."""
         are_codes = (self.counts[Kind.CODE] > 0) & ~self.counts[Kind.POINT :].any(axis=0)
-        return (self.words > self.numbers) | are_codes
+        return ((self.words > 0) & ~self.numeric) | are_codes
 
     def shown_decimal(self, columns: Indices | Mask) -> str | None:
         """The decimal mark, if a cell in these columns can be read only one way."""

@@ -18,6 +18,11 @@ _MARK_BIT = ord(".") ^ ord(",")
 _USUAL_PADDING = 32  # past this many spaces, a search is quicker than stepping
 
 
+def as_mask(answers: pa.Array) -> Mask:
+    """Arrow packs its booleans into bits, so they come by way of bytes."""
+    return arrow.to_numpy(answers, np.uint8).view(bool)
+
+
 def is_digit(data: Bytes) -> Mask:
     """A byte below '0' wraps round to a large number, so one comparison tests both ends."""
     return data - np.uint8(ord("0")) < 10

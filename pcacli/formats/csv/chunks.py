@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -25,6 +26,12 @@ class Chunk(NamedTuple):
     text: bytes
     stop: int  # what follows belongs to the next chunk; slicing it off would copy the rest
     line: int  # its first
+    is_cut: bool = False  # whether the text ends with it, and with no line end
+    following: "tuple[Chunk, ...]" = ()  # the next ones, once `looking_ahead` has seen them
+
+    @property
+    def content(self) -> bytes:
+        return self.text[: self.stop]
 
 
 def cut_into_chunks(
@@ -40,7 +47,25 @@ def cut_into_chunks(
         error.line = cutter.line + int(np.count_nonzero(line_ends(cutter.rest)))
         raise
     if cutter.rest:
-        yield from cutter.feed(b"\n", is_last=True)
+        is_cut = not cutter.rest.endswith(b"\r")
+        yield from (chunk._replace(is_cut=is_cut) for chunk in cutter.feed(b"\n", is_last=True))
+
+
+def looking_ahead(chunks: Iterable[Chunk], least: int) -> Iterator[Chunk]:
+    """Each with those that follow it for `least` bytes. The last has that many itself, and none after it."""
+    held: deque[Chunk] = deque()
+    size = 0
+    for chunk in chunks:
+        held.append(chunk)
+        size += chunk.stop
+        while size - held[0].stop >= least:
+            first = held.popleft()
+            size -= first.stop
+            yield first._replace(following=tuple(held))
+    if len(held) > 1:
+        yield Chunk(b"".join(chunk.content for chunk in held), size, held[0].line, held[-1].is_cut)
+    else:
+        yield from held
 
 
 class _Cutter:

@@ -1,16 +1,18 @@
 """The first records of a file, split into cells and classified."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from pcacli.data.cells.kinds import Kind, Kinds, classify
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.kinds import Kind, Kinds, classify, is_text
+from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
 from pcacli.formats.csv.records import Records, split
 from pcacli.formats.csv.separator import Separator
-from pcacli.pca.arrays import Indices, Mask
+from pcacli.pca.arrays import Floats, Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,9 @@ class Head:
     separator: Separator
     records: Records
     kinds: Kinds  # of each cell
+    first_line: int = 1  # of the file, on which its text starts
+    data_line: int = 0  # no record above this line is data
+    _texts: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, text: bytes, separator: Separator, na: Sequence[str]) -> "Head":
@@ -40,19 +45,44 @@ class Head:
         return self.count(self.kinds >= Kind.NEARLY)
 
     @cached_property
-    def starts_with_hash(self) -> Mask:
-        """Comments do, and so do rows with labels such as #1."""
+    def words(self) -> Indices:
+        return self.count(is_text(self.kinds))
+
+    @cached_property
+    def filled(self) -> Indices:
+        return self.count(self.kinds != Kind.MISSING)
+
+    @cached_property
+    def is_banner(self) -> Mask:
+        """The first records, if they all start with ! or # and a header or nothing else follows them."""
+        is_banner = np.logical_and.accumulate(self._starts_with(b"!") | self._starts_with(b"#"))
+        after = slice(np.count_nonzero(is_banner), None)
+        return is_banner & (self.numbers[after][:1] <= self.words[after][:1] // 2).all()
+
+    @cached_property
+    def is_marked(self) -> Mask:
+        """Banners and comments are, and so are rows with labels such as #1."""
+        return self.is_banner | self._starts_with(b"#")
+
+    def _starts_with(self, mark: bytes) -> Mask:
         firsts = self.records.firsts
-        return (self.records.cells[firsts].first_bytes == ord("#")) & (self.kinds[firsts] == Kind.WORD)
+        return (self.records.cells[firsts].first_bytes == mark[0]) & (self.kinds[firsts] == Kind.WORD)
+
+    @cached_property
+    def first_allowed(self) -> int:
+        """The first record that --lines lets be data."""
+        return int(self.records.lines.searchsorted(self.data_line - self.first_line))
 
     @cached_property
     def likely_data(self) -> Indices:
         """The records with numbers in them; comments only where there is nothing else."""
         has_numbers = self.numbers > 0
-        for chosen in (has_numbers & ~self.starts_with_hash, has_numbers, ~self.starts_with_hash):
+        if has_numbers[self.first_allowed :].any():
+            has_numbers[: self.first_allowed] = False
+        for chosen in (has_numbers & ~self.is_marked, has_numbers, ~self.is_marked):
             if chosen.any():
                 return np.flatnonzero(chosen)
-        return np.flatnonzero(self.starts_with_hash)
+        return np.flatnonzero(self.is_marked)
 
     @cached_property
     def width(self) -> int:
@@ -79,6 +109,25 @@ class Head:
 
     def first_cell(self, record: int) -> str:
         return self.records.cells[self.records.firsts[record], None].texts()[0]
+
+    def line_of(self, record: int) -> int:
+        return self.first_line + int(self.records.lines[record])
+
+    def texts(self, record: int) -> list[str]:
+        """Of its cells, stripped."""
+        if record not in self._texts:
+            self._texts[record] = list(map(str.strip, self.records.cells[self.records.span(record)].texts()))
+        return self._texts[record]
+
+    def line_text(self, record: int) -> bytes:
+        start, stop, *_ = (*self.records.offsets[record : record + 2], None)
+        return self.records.cells.data[start:stop].tobytes()
+
+    def values(self, grid: Cells) -> Floats:
+        """NaN for whatever is not a number."""
+        notation = Notation(self.profile.shown_decimal(self.profile.numeric) or ".")
+        values, faults = notation.parse(grid, np.ones(grid.shape[1], bool))
+        return values if faults is None else np.where(faults, np.nan, values)
 
     @cached_property
     def profile(self) -> Profile:

@@ -1,8 +1,8 @@
 """Read as much of a text file's start as it takes to see its table."""
 
-import codecs
 import re
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,69 +10,83 @@ import numpy as np
 from pcacli.data.cells.kinds import Kind
 from pcacli.errors import PcaError
 from pcacli.formats.csv.chunks import LONGEST_LINE, too_long
-from pcacli.formats.csv.encoding import Encoding, Undecodable
+from pcacli.formats.csv.encoding import Undecodable
 from pcacli.formats.csv.head import Head
 from pcacli.formats.csv.records import MOST_COLUMNS, line_ends, too_wide
+from pcacli.formats.csv.separator import Separator
 from pcacli.formats.csv.separator_choice import split_head
+from pcacli.formats.csv.text import Place, Text
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Indices
-from pcacli.system.inputs import Input
 
+HEAD_BYTES = 128 << 10
 _LEAST_ROWS = 4
 _PATIENT_BYTES = 2 << 20  # a table with no numbers in this much has none
 _MOST_LINES = _PATIENT_BYTES
-_SEPARATOR_LINE = re.compile(rb'"?sep=([^\r\n])"?[,;\t]*(\r\n?|\n)', re.I)
+# A byte-order mark, and Excel's line that names the separator.
+_PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf)?(?:"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n))?', re.I)
 
 
 class PlacedHead(NamedTuple):
     """A head, and where it stands in its file."""
 
     head: Head
-    start: int  # its first byte, in UTF-8
-    line: int  # and its first line
-    is_whole_file: bool
+    offset: int
+    is_whole: bool  # whether it holds all of the table
+
+    def place_of(self, record: int) -> Place:
+        """Past the last record, it is the head's end."""
+        records = self.head.records
+        if record == len(records.fields):
+            return Place(self.offset + len(records.cells.data), self.head.line_of(record - 1) + 1)
+        return Place(self.offset + int(records.offsets[record]), self.head.line_of(record))
 
 
-def read_head(input: Input, encoding: Encoding, options: ReadOptions, size: int) -> PlacedHead:
-    """At least `size` bytes, where the file has them."""
-    if not options.encoding and input.start[:64].count(0) > 8 and input.start[:64].isascii():
-        hint = "for UTF-16 with no byte-order mark, give --encoding utf-16-le"
-        raise PcaError("this is not plain text", hint)
+def read_head(
+    text: Text, start: Place, stop: int | None, options: ReadOptions, separator: Separator | None = None
+) -> PlacedHead:
+    """At least HEAD_BYTES, where the file has them. Without a `separator`, the best one is found."""
+    size = HEAD_BYTES
     while True:
-        text, is_whole = _first_text(input, encoding, size)
-        breaks = _line_breaks(text, options.skip)
-        has_enough_lines = len(breaks) > _LEAST_ROWS + options.skip
-        if is_whole or has_enough_lines or size > 8 * LONGEST_LINE:
+        content, is_whole = _first_text(text, start, stop, size)
+        breaks = _line_breaks(content)
+        if is_whole or len(breaks) > _LEAST_ROWS or size > 8 * LONGEST_LINE:
             if not is_whole and len(breaks) > 1:
-                text = text[: breaks[-2] + 1]  # the last may be half of a CRLF
-            start, line, delimiter = _preamble(text, options.skip)
-            head = split_head(text[start:], options.delimiter or delimiter, options.na, options.quotes)
+                content = content[: breaks[-2] + 1]  # the last may be half of a CRLF
+            preamble = _PREAMBLE.match(content)
+            passed = preamble.end() if preamble else 0
+            declared = preamble[1].decode(errors="ignore") if preamble and preamble[1] else None
+            line = start.line if declared is None else start.line + 1
+            if separator:
+                head = replace(Head.of(content[passed:], separator, options.na), first_line=line)
+            else:
+                head = split_head(content[passed:], options.delimiter or declared, options, line)
             if is_whole or size > LONGEST_LINE or _reaches_data(head, size):
-                return PlacedHead(head, start, line, is_whole)
+                return PlacedHead(head, start.offset + passed, is_whole)
         size *= 2
 
 
-def _first_text(input: Input, encoding: Encoding, size: int) -> tuple[bytes, bool]:
+def _first_text(text: Text, start: Place, stop: int | None, size: int) -> tuple[bytes, bool]:
     """In UTF-8, and whether that is all."""
-    text = b""
-    with closing(input.pieces(size)) as pieces:
+    content = b""
+    with closing(text.pieces(size, start.offset, stop)) as pieces:
         try:
-            for piece in encoding.as_utf8(pieces):
-                text += piece
-                if len(text) >= size:
-                    return text, False
+            for piece in pieces:
+                content += piece
+                if len(content) >= size:
+                    return content, False
         except Undecodable as error:
-            error.line = 1 + int(np.count_nonzero(line_ends(text)))
+            error.line = start.line + int(np.count_nonzero(line_ends(content)))
             raise
-    if not text.endswith(b"\n"):
-        text += b"\n"
-    return text, True
+    if not content.endswith(b"\n"):
+        content += b"\n"
+    return content, True
 
 
-def _line_breaks(text: bytes, skip: int) -> Indices:
+def _line_breaks(text: bytes) -> Indices:
     """Their positions. The limits come here, since splitting costs many times the text's size."""
     is_break = line_ends(text)
-    if np.count_nonzero(is_break) > _MOST_LINES + skip:
+    if np.count_nonzero(is_break) > _MOST_LINES:
         raise PcaError(f"no table starts within the limit of {_MOST_LINES:,} lines", "is this a table?")
     breaks = np.flatnonzero(is_break)
     if len(text) > MOST_COLUMNS:
@@ -91,27 +105,13 @@ def _require_longest_line_to_fit(text: bytes, breaks: Indices) -> None:
         raise too_wide(separators + 1)
 
 
-def _preamble(text: bytes, skip: int) -> tuple[int, int, str | None]:
-    """Pass over a byte-order mark, the lines to skip and Excel's `sep=` line.
-
-    Gives the byte and the line that follow them, and the separator if one was declared.
-    """
-    start = 0
-    if skip:
-        breaks = np.flatnonzero(line_ends(text))
-        start = int(breaks[skip - 1]) + 1 if skip <= len(breaks) else len(text)
-    elif text.startswith(codecs.BOM_UTF8):
-        start = len(codecs.BOM_UTF8)
-    if declared := _SEPARATOR_LINE.match(text, start):
-        return declared.end(), skip + 2, declared[1].decode(errors="ignore")
-    return start, skip + 1, None
-
-
 def _reaches_data(head: Head, size: int) -> bool:
     """Whether the head gets past the comments."""
     if head.is_empty:
         return False
-    ends_in_hash = head.starts_with_hash[-1]
+    if head.is_banner[-_LEAST_ROWS:].any() and head.is_banner[0] and not head.first_cell(0).startswith("#"):
+        return False
+    ends_in_hash = head.is_marked[-1]
     if size >= _PATIENT_BYTES and not ends_in_hash:
         return True
     has_rows = len(head.rows) >= _LEAST_ROWS and (head.kinds >= Kind.NEARLY).any()

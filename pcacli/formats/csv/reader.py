@@ -4,43 +4,48 @@ import numpy as np
 
 from pcacli.data.array_source import no_table
 from pcacli.data.cells.profile import Profile
-from pcacli.data.names import ROW
-from pcacli.data.source import Rereading, Source
+from pcacli.data.non_measurements import telling_names
+from pcacli.data.source import FIRST_ROWS, Rereading, Source
 from pcacli.errors import PcaError
 from pcacli.formats.csv.blocks import CsvSource
 from pcacli.formats.csv.encoding import Encoding
-from pcacli.formats.csv.layout import find_layout
-from pcacli.formats.csv.read_head import read_head
+from pcacli.formats.csv.end import count_rows
+from pcacli.formats.csv.extent import find_extent, refuse_second_table
+from pcacli.formats.csv.layout import Layout, find_layout
+from pcacli.formats.csv.read_head import PlacedHead, read_head
 from pcacli.formats.csv.records import MOST_COLUMNS, too_wide
 from pcacli.formats.csv.survey import survey_if_needed
 from pcacli.formats.csv.swallowed import refuse_swallowed_rows
+from pcacli.formats.csv.text import Text
 from pcacli.formats.format import Expectation
 from pcacli.options import ReadOptions
+from pcacli.pca.arrays import Indices
 from pcacli.system.inputs import Input
-
-HEAD_BYTES = 128 << 10
 
 
 def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
-    encoding = Encoding(options.encoding)
-    head, head_start, head_line, is_whole_file = read_head(input, encoding, options, HEAD_BYTES)
-    if head.is_empty:
+    if not options.encoding and input.start[:64].count(0) > 8 and input.start[:64].isascii():
+        hint = "for UTF-16 with no byte-order mark, give --encoding utf-16-le"
+        raise PcaError("this is not plain text", hint)
+    text = Text(input, Encoding(options.encoding))
+    extent = find_extent(text, options)
+    placed = read_head(text, extent.start, extent.stop, options)
+    if placed.head.is_empty:
         return no_table(input.name)
-    if head.width > MOST_COLUMNS:
-        raise too_wide(head.width)
-    records = head.records
-    if len(records.spanning):  # here too, since a title or the header may have taken in the first rows
-        refuse_swallowed_rows(records, head.separator, head.profile.numeric, {head.width}, head_line)
-    try:
-        layout = find_layout(head, options.header, expected.names)
-    except PcaError as error:
-        if error.line:
-            error.line += head_line - 1
-        raise
+    _refuse_what_is_no_one_table(placed, text, options)
+    layout = find_layout(placed.head, options, expected.names)
+    start = placed.place_of(layout.first)
+    first = layout.first
+    first_allowed, _ = options.line_range
+    if first_allowed and first_allowed > start.line:
+        start = text.place_of(first_allowed)
+        placed = read_head(text, start, extent.stop, options, layout.separator)
+        first = 0
+        if placed.head.is_empty:
+            raise PcaError(f"--lines {options.lines} holds no row")
 
-    rows = layout.first + np.flatnonzero(records.fields[layout.first :] == layout.fields)
-    grid = head.grid(rows)[:, : len(layout.names)]
-    has_data = layout.first < len(records.fields)
+    head = placed.head
+    grid = _grid_of_rows(placed, first, layout, expected)
     header = "with a header" if layout.has_header else "no header"
     source = CsvSource(
         name=input.name,
@@ -51,16 +56,42 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         names=layout.names,
         has_own_names=layout.has_header,
         repeated=layout.repeated,
-        marked_labels=(ROW,) if layout.has_row_names else (),
+        marked_labels=layout.names[:1] if layout.has_row_names else (),
+        annotations=layout.annotations,
         profile=Profile.of(head.kinds[grid]),
+        has_separator=True,
         between_commas=layout.separator.is_comma,
-        input=input,
-        encoding=encoding,
+        text=text,
         layout=layout,
-        start=head_start + int(records.offsets[layout.first] if has_data else len(records.cells.data)),
-        line=head_line + int(records.lines[layout.first] if has_data else 0),
-        keep_tail=expected.are_scores,
+        start=start,
+        stop=extent.stop,
+        has_end=not expected.are_scores,
     )
-    if not is_whole_file:
-        survey_if_needed(source, records.cells[grid], expected)
+    telling = {*telling_names(layout.names), *np.flatnonzero(source.profile.all_suffixed).tolist()}
+    source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
+    if not placed.is_whole:
+        survey_if_needed(source, head.records.cells[grid], expected)
     return source
+
+
+def _refuse_what_is_no_one_table(placed: PlacedHead, text: Text, options: ReadOptions) -> None:
+    head = placed.head
+    if head.width > MOST_COLUMNS:
+        raise too_wide(head.width)
+    if len(head.records.spanning):  # here too, since a title or the header may have taken in the first rows
+        refuse_swallowed_rows(
+            head.records, head.separator, head.profile.numeric, {head.width}, head.first_line
+        )
+    refuse_second_table(head, text, options)
+
+
+def _grid_of_rows(placed: PlacedHead, first: int, layout: Layout, expected: Expectation) -> Indices:
+    """The cell numbers of the head's rows of data. Footnotes must have no say in the columns' roles."""
+    head = placed.head
+    records = head.records
+    width = len(layout.names)
+    stop = len(records.fields)
+    if placed.is_whole and not expected.are_scores and head.width == layout.fields:
+        stop = count_rows(records, head.profile.numeric[:width], layout.fields, (), is_cut=False)
+    rows = first + np.flatnonzero(records.fields[first:stop] == layout.fields)
+    return records.firsts[rows, None] + np.arange(width)

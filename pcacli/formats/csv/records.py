@@ -32,6 +32,15 @@ class Records:
         """The number of each record's first cell."""
         return np.cumsum(self.fields) - self.fields
 
+    @cached_property
+    def are_even(self) -> bool:
+        """Whether all have the same number of fields."""
+        return bool((self.fields == self.fields[:1]).all())
+
+    def only(self, kept: Mask) -> "Records":
+        cells = Cells(self.cells.data, self.cells.bounds[np.repeat(kept, self.fields)])
+        return Records(cells, self.fields[kept], self.lines[kept], self.offsets[kept], _NONE)
+
     def span(self, record: int) -> slice:
         """The numbers of one record's cells."""
         first = int(self.firsts[record])

@@ -38,9 +38,10 @@ def _open_columns(cells: Cells, profile: Profile) -> Mask:
     have_one_length = lengths.min(axis=0, initial=1 << 30) == longest
     are_all_whole = profile.counts[Kind.WHOLE] == cells.shape[0]
     may_be_codes = have_one_length & (longest >= _CODE_DIGITS) & are_all_whole
-    undecided = (has_numbers == has_words) | may_be_codes
+    are_all_flagged = profile.all_suffixed & (profile.counts[Kind.FLAGGED] > 0)
+    undecided = (has_numbers == has_words) | may_be_codes | are_all_flagged
     # One word throughout, such as "pending", may stand in for numbers.
-    for column in np.flatnonzero(has_words & ~has_numbers & have_one_length):
+    for column in np.flatnonzero(has_words & ~has_numbers & have_one_length & ~undecided):
         undecided[column] = len(cells[:, column].strings().unique()) == 1
     return undecided
 
@@ -82,7 +83,7 @@ def _survey_chunk(source: CsvSource, undecided: Mask, seeks_mark: bool, chunk: C
     has_marks = seeks_mark and (b"." in chunk.text or b"," in chunk.text)
     if not has_marks and not undecided.any():
         return None
-    grid, _ = source.grid(chunk)
+    grid = source.rows(chunk).grid
     cells = grid[:, : len(source.names)]
     wanted = undecided
     if has_marks:

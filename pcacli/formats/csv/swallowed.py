@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.kinds import Kind, classify
+from pcacli.data.cells.kinds import Kind, classify, is_text
 from pcacli.errors import PcaError
 from pcacli.formats.csv.records import Records, split
 from pcacli.formats.csv.separator import Separator
@@ -40,8 +40,8 @@ def refuse_swallowed_rows(
         return
     grid = np.minimum(lines.firsts[:, None] + np.flatnonzero(numeric), len(lines.cells.bounds) - 1)
     kinds = classify(lines.cells)[grid]
-    is_row = is_full & (kinds != Kind.WORD).all(axis=1)
-    has_numbers = is_row & (kinds > Kind.WORD).any(axis=1)
+    is_row = is_full & ~is_text(kinds).any(axis=1)
+    has_numbers = is_row & (kinds >= Kind.NEARLY).any(axis=1)
     swallows = is_likely & (per_cell(is_row) >= 2) & (per_cell(has_numbers) > 0)
     if swallows.any():
         cell = int(swallows.argmax())

@@ -42,7 +42,7 @@ class Writer(RowWriter):
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[bytes]) -> None:
         header = self._separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
         encoded = iter(encoded)
-        first = list(islice(encoded, 1))  # so that a fault in a small input leaves no lone header
+        first = list(islice(encoded, 2))  # so that a small input is judged whole before anything is written
         for text in chain([header.encode()], first, encoded):
             stream.write(text)
 

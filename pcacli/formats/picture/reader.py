@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from pcacli.data.array_source import ArraySource, RowNames, array_source
+from pcacli.data.array_source import ArraySource, array_source
 from pcacli.data.pixels.picture import Picture
 from pcacli.data.source import Source
 from pcacli.errors import Note, PcaError, counted
@@ -90,8 +90,8 @@ def _as_source(
     tables = [picture.pixels.reshape(-1, width) for picture in pictures]
     matrix = tables[0] if len(tables) == 1 else np.concatenate(tables)
     bands = [f"band{band}" for band in range(1, width + 1)] if view.sample == "pixel" else None
-    row_names = RowNames("file", files) if view.sample == "picture" else None
-    source = array_source(name, _FORMS[view.sample], matrix, options, bands, row_names)
+    labels = {"file": files} if view.sample == "picture" else {}
+    source = array_source(name, _FORMS[view.sample], matrix, options, bands, labels)
     source.default_scale = "none"  # all its values have one unit
     source.geometry = PictureGeometry(view, pictures[0])
     return source

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any
 
 from pcacli.data.source import Source
 from pcacli.errors import Note, PcaError, decoding, listing
+from pcacli.formats.csv.blocks import CsvSource
 from pcacli.formats.csv.reader import read as read_csv
 from pcacli.formats.format import Expectation
 from pcacli.formats.workbook.sheets import Book, SheetRows
@@ -17,6 +19,9 @@ from pcacli.system.inputs import Input
 from pcacli.system.memory import require_proportion
 
 _ENOUGH_COLUMNS = 2  # a cover sheet may well have one column of numbers
+# A line break within a cell would move each later row off its own number. Unicode keeps these two free.
+_STAND_INS = {"\ufdd0": "\n", "\ufdd1": "\r"}
+_TO_STAND_INS = str.maketrans({line_break: stand_in for stand_in, line_break in _STAND_INS.items()})
 
 
 def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
@@ -35,12 +40,26 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     content = _as_csv(rows, decimal or ".", expected.are_scores, input.size)
     csv_options = replace(options, delimiter=",", encoding="utf-8", decimal=decimal, quotes=True)
     source = read_csv(Input(input.name, content), csv_options, expected)
+    source.has_separator = False
+    if isinstance(source, CsvSource) and not content.isascii():
+        _restore_line_breaks(source)
     source.form = source.form.replace("comma-separated", f"sheet '{sheet}'")
     if len(book.sheets) > 1 and options.sheet is None:
         sheets = [name if name in book.visible else f"{name} (hidden)" for name in book.sheets]
         text = f"read '{sheet}' of the sheets {listing(sheets)} (see --sheet)"
         source.notes.append(Note(text, warning=sheet not in book.visible))
     return source
+
+
+def _restore_line_breaks(source: CsvSource) -> None:
+    def restored(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(text.translate(str.maketrans(_STAND_INS)).strip() for text in texts)
+
+    source.names = restored(source.names)
+    source.marked_labels = restored(source.marked_labels)
+    source.repeated = frozenset(restored(source.repeated))
+    source.annotations = list(map(restored, source.annotations))
+    source.stand_ins = _STAND_INS
 
 
 def _first_table(book: Book) -> tuple[str, SheetRows]:
@@ -109,4 +128,6 @@ def _as_saved(cell: Any, decimal: str) -> Any:
         return int(cell) if cell.is_integer() else repr(cell).replace(".", decimal)
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date()
+    if isinstance(cell, str) and ("\n" in cell or "\r" in cell):
+        return cell.strip() if _is_number(cell.strip()) else cell.translate(_TO_STAND_INS)
     return cell

@@ -52,7 +52,7 @@ def reconstruct(model: Model, items: Sequence[Item], job: Job) -> Summary:
     sizes = f"{counted(tally.row_count, 'row')} of {counted(len(model.columns), 'column')}"
     facts = [f"reconstructed: {sizes}, from {counted(k, 'component')}"]
     warnings = [note for note in source.notes if note.warning]
-    return Summary(source.name, facts, warnings + about_output + notes_about_units(model))
+    return Summary(source.name, facts, warnings + scores.notes + about_output + notes_about_units(model))
 
 
 def _suffix(model: Model) -> str:

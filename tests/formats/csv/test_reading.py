@@ -14,6 +14,7 @@ from xopen import xopen
 import pcacli
 from pcacli.formats.csv.layout import find_layout
 from pcacli.formats.csv.separator_choice import split_head
+from pcacli.options import ReadOptions
 
 CLEAN = "name,x,y\nå,16,28\nb,4,12\nc,14,17\nd,6,23\n"
 
@@ -154,8 +155,8 @@ def test_parquet_keeps_long_ids_and_its_index():
     ],
 )
 def test_the_layout_alone(text, names, rows):
-    head = split_head((text.replace(" / ", "\n") + "\n").encode(), None, ())
-    layout = find_layout(head, header=None)
+    head = split_head((text.replace(" / ", "\n") + "\n").encode(), None, ReadOptions())
+    layout = find_layout(head, ReadOptions())
     assert (" ".join(layout.names), len(head.records.fields) - layout.first) == (names, rows)
 
 
@@ -216,7 +217,7 @@ def test_missing_marks(mark):
         (f"{BASE} / 3,inf", ["line 6", "'y'", "'inf'"]),
         (f"{BASE} / 3,1e400", ["line 6", "'1e400'"]),
         (f"{BASE} / 3,1.2.3", ["line 6", "'1.2.3'"]),
-        ("x,y / <0.1,1 / <0.1,2 / 0.3,4 / 0.5,3", ["line 2", "'<0.1'", "--na"]),
+        ("x,y / <0.1,1 / <0.1,2 / 0.3,4 / 0.5,3", ["line 2", "'<0.1'", "--below"]),
         ("x,y / <0.1,1 / <0.1,2 / <0.1,4 / 0.5,3", ["line 2", "'<0.1'"]),
         ("x,y / <LOD,1 / <LOD,2 / <LOD,4 / 0.5,3", ["line 2", "'<LOD'"]),
         (f"{BASE} / 3", ["line 6", "1 field"]),
@@ -225,7 +226,7 @@ def test_missing_marks(mark):
         ("a,b,c / 1,2,3, / 4,5,7, / 1,2, / 3,3,1,", ["line 4", "2 fields"]),
         (f"1,2 / {ROWS}", ["line 1", "2 fields"]),
         (f"a,b,c,d,e / {ROWS}", ["line 1", "5 fields"]),
-        (f"a,b,c / mm,g,s / {ROWS}", ["line 2", "'mm'"]),
+        (f"a,b,c / ERR,ERR,ERR / {ROWS}", ["line 2", "'ERR'"]),
         ('n,x,y / "two\nlines",1,2 /  / b,2,1 / c,3,5 / d,4,?!', ["line 7", "'?!'"]),
         ('n,x,y / a,1,2 / "b,2,1 / c,3,5', ["line 3", "quote"]),
         ("n,x,y / a,1,2 / b,2,1 / c,3,5 / Total,6,8", ["line 5", "total"]),

@@ -11,7 +11,7 @@ import pytest
 from support import close, svd
 
 import pcacli
-from pcacli.formats.csv import blocks, reader
+from pcacli.formats.csv import blocks, read_head
 from pcacli.formats.csv.records import split
 from pcacli.formats.csv.separator import COMMAS
 
@@ -22,7 +22,7 @@ PARTS = ["a", "é", " ", ",", ";", "\t", "|", '"', "\n", "\r\n", "#", "µg"]
 def test_any_form_and_block_size(seed, monkeypatch):
     pick, numbers = random.Random(seed), np.random.default_rng(seed)
     monkeypatch.setattr(blocks, "CHUNK_BYTES", pick.choice([3, 7, 40, 300, 10**6]))
-    monkeypatch.setattr(reader, "HEAD_BYTES", pick.choice([512, 1 << 17]))
+    monkeypatch.setattr(read_head, "HEAD_BYTES", pick.choice([512, 1 << 17]))
     values = (
         numbers.normal(size=(pick.randint(8, 30), pick.randint(2, 6))) * 10 ** pick.randint(0, 4)
     ).round(2)

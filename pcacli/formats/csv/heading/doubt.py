@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcacli.data.cells.kinds import Kind
+from pcacli.data.cells.kinds import Kind, is_text
 from pcacli.data.names import label_names
-from pcacli.errors import PcaError
-from pcacli.formats.csv.body import Body, Candidate
-from pcacli.formats.csv.header_search import Header
-from pcacli.formats.csv.header_signs import SERIES, are_years, run_one_way
+from pcacli.errors import PcaError, quoted
+from pcacli.formats.csv.heading.body import Body, Candidate
+from pcacli.formats.csv.heading.names_row import Header
+from pcacli.formats.csv.heading.signs import SERIES, are_years, run_one_way
 from pcacli.pca.arrays import Floats, Indices, Mask
 
 _MOST_COLUMNS = 64  # as many as it takes to tell
@@ -26,23 +26,29 @@ def refuse_doubtful_header(header: Header, body: Body) -> None:
     below = body.below(header.record)
     if row.is_short or body.is_expected(row) or not len(below):
         return
-    words = [row.texts[column] for column in np.flatnonzero(body.numeric & (row.kinds == Kind.WORD))]
+    words = [row.texts[column] for column in np.flatnonzero(body.numeric & is_text(row.kinds))]
     may_be_data = (
-        _words_are_faults(row, words)
+        (are_faults(words) and not label_names(row.texts))
         or _numbers_are_data(header, body, below, words)
         or _words_are_marks(row, body, below, words)
     )
     if may_be_data:
-        as_data = f"take '{words[0]}' as missing with --na '{words[0]}'" if words else "give --no-header"
+        marks = [
+            word
+            for word, kind in zip(row.texts, row.kinds, strict=True)
+            if kind == Kind.WORD and word in words
+        ]
+        as_data = " ".join(["give --no-header", *(f"--na {quoted(mark)}" for mark in dict.fromkeys(marks))])
         raise PcaError(
             "cannot tell whether this line is the header or a row of data",
             f"if it names the columns, give --header; if it is data, {as_data}",
-            line=int(body.head.records.lines[header.record]) + 1,
+            line=body.head.line_of(header.record),
         )
 
 
-def _words_are_faults(row: Candidate, words: list[str]) -> bool:
-    return bool(words) and all(map(_FAULT.fullmatch, words)) and not label_names(row.texts)
+def are_faults(words: Sequence[str]) -> bool:
+    """Whether all are what stands for a reading that failed."""
+    return bool(words) and all(map(_FAULT.fullmatch, words))
 
 
 def _numbers_are_data(header: Header, body: Body, below: Indices, words: list[str]) -> bool:
@@ -72,7 +78,7 @@ def _numbers_are_data(header: Header, body: Body, below: Indices, words: list[st
     high = np.fmax.reduce(values_below)
     margin = high - low if words else (high - low) / 4
     in_range = (values >= low - margin) & (values <= high + margin)
-    in_form = [_has_form_of(row.texts[column], body.cells[below[:, column]].texts()) for column in columns]
+    in_form = [has_form_of(row.texts[column], body.cells[below[:, column]].texts()) for column in columns]
     return bool((in_range & in_form).mean() >= 0.5)
 
 
@@ -91,7 +97,7 @@ def _words_are_marks(row: Candidate, body: Body, below: Indices, words: list[str
     if _form(labels[0]) == _form(words[0]):
         return False  # one family of names, such as V1, V2, V3
     labels_below = [body.cells[below[:_NEAR_ROWS, column]].texts() for column in columns]
-    return all(labels) and all(map(_has_form_of, labels, labels_below))
+    return all(labels) and all(map(has_form_of, labels, labels_below))
 
 
 def _are_series(rows: Floats) -> Mask:
@@ -102,7 +108,7 @@ def _are_series(rows: Floats) -> Mask:
     return run_one_way(rows) & (have_equal_steps | (width >= 8) | (are_years(rows) & (width >= 2)))
 
 
-def _has_form_of(text: str, others: Sequence[str]) -> bool:
+def has_form_of(text: str, others: Sequence[str]) -> bool:
     return _form(text) in set(map(_form, others))
 
 

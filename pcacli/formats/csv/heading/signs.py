@@ -5,9 +5,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from pcacli.data.cells.kinds import Kind
+from pcacli.data.cells.kinds import Kind, is_text
 from pcacli.data.names import is_numbered, label_names
-from pcacli.formats.csv.body import Body, Candidate
+from pcacli.formats.csv.heading.body import Body, Candidate
 from pcacli.pca.arrays import Floats, Indices, Mask
 
 
@@ -26,7 +26,7 @@ class Sign(StrEnum):
 
 
 def sign_of_header(row: Candidate, record: int, body: Body) -> Sign | None:
-    if (row.kinds[body.numeric] == Kind.WORD).any() or not body.numeric.any():
+    if is_text(row.kinds[body.numeric]).any() or not body.numeric.any():
         return Sign.TEXT
     if body.is_expected(row):
         return Sign.EXPECTED

@@ -1,0 +1,121 @@
+"""Which of a table's outlying values stand for a gap, as -999 does."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pcacli.data.suspects.extremes import COMPANIONS, NINES, Extremes, is_off_a_short_scale
+from pcacli.pca.arrays import Floats, Indices, Mask
+
+_WIDE = 100  # among so many columns, some repeat a short code by chance
+_SEVERAL = 3
+
+
+class FillCode(NamedTuple):
+    """One value in one column, and the first place that has it."""
+
+    column: str
+    value: float
+    cells: int
+    file: str
+    line: int
+
+
+def fill_codes(extremes: Extremes, names: Sequence[str], known: Collection[float] = ()) -> list[FillCode]:
+    """`known` are the codes that a model has met."""
+    if not len(extremes.outliers):
+        return []
+    field = _without_near_ones(extremes)
+    is_code = np.zeros(len(field.outliers), bool)
+    for value in {*field.repeated_values(), *known}:
+        is_code |= _as_code(field, value, value in known)
+    if is_code.any():
+        is_code |= (
+            field.is_far & np.isin(field.values, COMPANIONS) & np.isin(field.columns, field.columns[is_code])
+        )
+        is_code |= field.fills_its_column & np.isin(field.values, NINES) & (np.abs(field.values) >= 99)
+    return [
+        FillCode(names[column], value, count, file, line)
+        for column, value, count, line, file in field.outliers[is_code].tolist()
+    ]
+
+
+class _Field:
+    """The outliers, each beside the range of the rest of its column."""
+
+    def __init__(self, extremes: Extremes) -> None:
+        self.outliers = extremes.outliers
+        self.width = len(extremes.low)
+        self.values: Floats = self.outliers["value"]
+        self.columns: Indices = self.outliers["column"]
+        self.counts: Indices = self.outliers["count"]
+        self.low = extremes.low[self.columns]
+        self.high = extremes.high[self.columns]
+        self.gap = np.maximum(self.values - self.high, self.low - self.values)
+        # A pressure of 999 is not far from 1010, however steady the others are.
+        self.is_far = self.gap > np.maximum(self.high - self.low, np.abs(self.values) / 10)
+
+        negatives = np.bincount(self.columns[self.values < 0], minlength=self.width)
+        self.is_only_negative = (self.values < 0) & (self.low >= 0) & (negatives[self.columns] == 1)
+        self.is_far |= self.is_only_negative & np.isin(self.values, NINES) & (self.values <= -9)
+        self.is_far |= is_off_a_short_scale(self.values, self.high)
+        self.signed_columns = np.count_nonzero((negatives > 0) | (extremes.low < 0))
+        self.fills_its_column = np.isnan(self.low) & (np.bincount(self.columns)[self.columns] == 1)
+
+    def repeated_values(self) -> list[float]:
+        values, which = np.unique(self.values, return_inverse=True)
+        return values[np.bincount(which, self.counts) > 1].tolist()
+
+
+def _without_near_ones(extremes: Extremes) -> _Field:
+    """An outlier that is near the rest belongs to it, and may bring the next one near."""
+    while True:
+        field = _Field(extremes)
+        is_near = ~field.is_far & ~field.is_only_negative & ~np.isnan(field.gap)
+        if not is_near.any():
+            return field
+        low = extremes.low.copy()
+        high = extremes.high.copy()
+        np.minimum.at(low, field.columns[is_near], field.values[is_near])
+        np.maximum.at(high, field.columns[is_near], field.values[is_near])
+        extremes = Extremes(low, high, field.outliers[~is_near])
+
+
+def _as_code(field: _Field, value: float, is_known: bool) -> Mask:
+    """The outliers in which this value is a code. Once it is one somewhere, it need not repeat elsewhere."""
+    has_it = field.values == value
+    if value < 0 and (_is_shared_negative(field, value, has_it) or (is_known and value < -9)):
+        return has_it
+    is_far = has_it & field.is_far
+    if value not in NINES:
+        return np.zeros_like(has_it)
+
+    counts = field.counts[is_far & (field.high > field.low)]
+    repeating = np.count_nonzero(counts > 1)
+    if value == 9:  # an ordinary count, unless a questionnaire has it throughout
+        return is_far & (repeating >= max(_SEVERAL, field.width / 10))
+    if value <= -999 or abs(value) > 999 or not value.is_integer():
+        may_be_single = abs(value) >= 999 or value < 0
+        return is_far & bool(repeating or (may_be_single and len(counts) > 1))
+    if field.width < _WIDE:
+        may_be_single = value in (-99, 999)
+        return is_far & bool(repeating or (may_be_single and len(counts) > 1))
+    if repeating >= max(_SEVERAL, field.width / 50) and value != -9:
+        return is_far
+    beyond_chance = len(str(field.width)) + (1 if value == -9 else 0)  # 3 among hundreds, 4 among thousands
+    return is_far & (field.counts >= beyond_chance) & (field.high > field.low)
+
+
+def _is_shared_negative(field: _Field, value: float, has_it: Mask) -> bool:
+    """Whether several columns have this negative value and no other, and it is no step of their scale."""
+    is_alone = has_it & field.is_only_negative & (field.high > field.low)
+    if field.width >= _WIDE and 2 * np.count_nonzero(is_alone) < field.signed_columns:
+        return False  # short columns of signed numbers have one negative each by chance
+    repeats = is_alone & (field.counts > 1)
+    if np.count_nonzero((is_alone if value <= -9 else repeats) & field.is_far) > 1:
+        return True
+    repeats &= (field.high > -value) & value.is_integer()  # a coding such as -2, 0, 2 has its mirror image
+    skips_a_step = repeats & (field.gap > 1)
+    among_large_counts = repeats & (field.high >= 100)
+    return bool(skips_a_step.sum() > 1 or among_large_counts.sum() >= _SEVERAL)

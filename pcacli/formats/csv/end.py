@@ -1,0 +1,112 @@
+"""Where a table's rows stop, and its end begins: footnotes, a source, an end mark."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from pcacli.data.cells.cells import Cells
+from pcacli.data.cells.kinds import Kind, Kinds, classify, is_text
+from pcacli.data.cells.tricks import is_digit
+from pcacli.formats.csv.heading.doubt import are_faults, has_form_of
+from pcacli.formats.csv.records import Records
+from pcacli.pca.arrays import Mask
+
+_SURE_NOTE = re.compile(
+    r"[!#%]\s"  # a comment
+    r"|.*[^\W\d]\)? ?:(?:\s|$)"  # Source: ...
+    r"|(?:end|eof|eod|notes?|footnotes?|sources?|copyright|©|(?:last )?updated)(?:\s|$)",
+    re.I,
+)
+_FOOTNOTE = re.compile(r"[!#%*†‡©¹²³`=_~/\[(<-]|\w{1,2}[.)]\s+\S+\s")  # its mark, or its number
+_NEAR_ROWS = 200
+
+
+def count_rows(records: Records, numeric: Mask, fields: int, na: Sequence[str], is_cut: bool) -> int:
+    """How many of the last records are rows, whole or broken. `is_cut`: the text has no last line end."""
+    count = len(records.fields)
+    if not count or not numeric.any() or _ends_in_numbers(records, numeric):
+        return count
+    tail = _Tail(records, numeric, fields, classify(Cells.of(records.cells.strings()), na), is_cut)
+    last_whole = next((record for record in reversed(range(count)) if tail.is_whole_row(record)), -1)
+    first_note = next(
+        (record for record in range(last_whole + 1, count) if tail.is_note(record, last_whole)), count
+    )
+    while count > first_note > 0 and records.cells[records.span(first_note - 1)].blank.all():
+        first_note -= 1
+    return first_note
+
+
+def _ends_in_numbers(records: Records, numeric: Mask) -> bool:
+    """As nearly every table does."""
+    last = records.cells[records.span(-1)][: len(numeric)]
+    return (
+        last.shape == numeric.shape and numeric.sum() > 1 and bool(is_digit(last.last_bytes)[numeric].all())
+    )
+
+
+class _Tail:
+    def __init__(self, records: Records, numeric: Mask, fields: int, kinds: Kinds, is_cut: bool) -> None:
+        self._records = records
+        self._numeric = numeric
+        self._fields = fields
+        self._kinds = kinds
+        self._is_cut = is_cut
+
+    def filled(self, record: int) -> list[str]:
+        """Its cells that are no gaps."""
+        span = self._records.span(record)
+        return [text.strip() for text in self._records.cells[span][self._kinds[span] != Kind.MISSING].texts()]
+
+    def is_whole_row(self, record: int) -> bool:
+        numbers, words = self._over_numbers(record)
+        if numbers <= words or not self._is_full(record):
+            return False
+        return numbers == self._numeric.sum() or not _SURE_NOTE.match(self.filled(record)[0])
+
+    def is_note(self, record: int, last_whole: int) -> bool:
+        """Of a record below the last whole row. Any other is read as a row, and refused if it is broken."""
+        filled = self.filled(record)
+        if not filled:
+            first_cell = self._records.cells[self._records.firsts[record], None].texts()[0]
+            return first_cell.strip().startswith("---")
+        if _SURE_NOTE.match(filled[0]):
+            return True
+        numbers, words = self._over_numbers(record)
+        if numbers:
+            return words > numbers and not self._is_full(record)
+        if self._follows_blank(record):
+            return True
+        if words and self._is_full(record):
+            return 2 * words <= self._numeric.sum() and not are_faults(filled[-words:])
+        return bool(words or _FOOTNOTE.match(filled[0])) or self._is_no_label(record, filled, last_whole)
+
+    def _is_no_label(self, record: int, filled: list[str], last_whole: int) -> bool:
+        """Of a line with text where the rows have labels, and nothing where they have numbers."""
+        above = np.arange(max(last_whole - _NEAR_ROWS, -1), last_whole) + 1
+        labels = self._records.cells[self._records.firsts[above]].texts()
+        if len(filled[0].split()) > max([2, *(len(label.split()) for label in labels)]):
+            return True
+        if self._is_full(record):
+            return last_whole >= 0 and len(filled) == 1 and self._labels_in(last_whole) > 1
+        is_last = record == len(self._records.fields) - 1
+        return not (is_last and self._is_cut) and not has_form_of(filled[0], labels)
+
+    def _labels_in(self, record: int) -> int:
+        return int(is_text(self._kinds[self._records.span(record)]).sum())
+
+    def _over_numbers(self, record: int) -> tuple[int, int]:
+        """How many numbers, and how many words, it has in the columns of numbers."""
+        kinds = self._kinds[self._records.span(record)][: len(self._numeric)]
+        kinds = kinds[self._numeric[: len(kinds)]]
+        return int((kinds >= Kind.FLAGGED).sum()), int((is_text(kinds) & (kinds != Kind.FLAGGED)).sum())
+
+    def _is_full(self, record: int) -> bool:
+        return bool(len(self._numeric) <= self._records.fields[record] <= self._fields)
+
+    def _follows_blank(self, record: int) -> bool:
+        """A blank line above it counts only where the rows have none between them."""
+        if record and not self.filled(record - 1):
+            return True
+        steps = np.diff(self._records.lines[max(record - 3, 0) : record + 1])
+        return len(steps) > 0 and bool(steps[-1] > (steps[:-1].min() if len(steps) > 1 else 1))

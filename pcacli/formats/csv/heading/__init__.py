@@ -1,0 +1,1 @@
+"""The heading is the block of full-width rows just above the body: titles, the names, and annotations."""

@@ -1,0 +1,55 @@
+"""Warn of one row that makes the first component all by itself. It may be real, so it stays."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pcacli.data.block import Block
+from pcacli.data.dataset import Dataset
+from pcacli.errors import Note
+from pcacli.pca.scaling import Scaling
+from pcacli.pca.solution import Solution
+from pcacli.run.scan import Scan
+
+_SHARE = 0.75  # of the most that one row can hold
+_LEAST_ROWS = 4  # among three, one is apart from the others as often as not
+
+
+class _Furthest(NamedTuple):
+    squares: float  # of its scaled values
+    place: str
+
+
+def about_giant_row(rows: Dataset, scan: Scan, solution: Solution) -> list[Note]:
+    """The rows are visited only if neither the first eigenvalue nor the blocks' spreads rule one out."""
+    scaling = solution.scaling
+    if scaling.count < _LEAST_ROWS or rows.source.geometry:
+        return []
+    whole = scaling.total_variance * scaling.divisor
+    least = _SHARE * whole * scaling.freedom / scaling.count
+    reach = np.maximum(scan.ceiling - scaling.centre, scaling.centre - scan.floor) * scaling.inverse_scales
+    if min(solution.eigenvalues[0] * scaling.divisor, reach @ reach) <= least:
+        return []
+
+    find = partial(_furthest_row, scaling, rows.source.transposition is None)
+    first = rows.first_block
+    is_whole = first is not None and len(first) == scan.tally.row_count
+    giant = find(first) if first and is_whole else max(rows.map(find, "reading"))
+    if giant.squares <= least:
+        return []
+    text = f"{giant.place} alone holds {giant.squares / whole:.0%} of the variance, so PC1 is little else"
+    remedy = "--exclude" if rows.source.transposition else "--exclude-rows" if rows.roles.labels else ""
+    return [Note(f"{text}. If it does not belong, see {remedy}" if remedy else text, warning=True)]
+
+
+def _furthest_row(scaling: Scaling, has_lines: bool, block: Block) -> _Furthest:
+    if not len(block):
+        return _Furthest(0, "")
+    scaled = (block.values - scaling.centre) * scaling.inverse_scales
+    squares = np.nan_to_num(np.einsum("ij,ij->i", scaled, scaled))  # an incomplete row is not in the fit
+    row = squares.argmax(keepdims=True)
+    (labels,) = block.label_texts(row)
+    name = next((f" '{label}'" for label in labels if label), "")
+    line = f" ({block.file}, line {block.lines_at(row)[0]})" if has_lines else ""
+    return _Furthest(float(squares[row[0]]), f"the row{name}{line}")
