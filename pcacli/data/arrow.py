@@ -49,12 +49,17 @@ def as_text(array: pa.Array) -> pa.Array:
     if getattr(array.type, "extension_name", "").startswith("pandas."):  # periods and intervals
         return pandas_text(array.to_pandas())
     if pa.types.is_dictionary(array.type):
-        array = array.dictionary.cast(_without_view(array.type.value_type)).take(array.indices)
+        array = decoded(array)
     try:
         text = array.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
         text = strings(["" if value is None else str(value) for value in array.to_pylist()])
     return text.fill_null(EMPTY) if text.null_count else text
+
+
+def decoded(array: pa.Array) -> pa.Array:
+    """The values that a dictionary's codes stand for."""
+    return array.dictionary.cast(_without_view(array.type.value_type)).take(array.indices)
 
 
 def pandas_text(column: Any) -> pa.Array:
