@@ -9,9 +9,11 @@ from pcacli.compress.archive import SUFFIX as ARCHIVE_SUFFIX
 from pcacli.errors import UsageError
 from pcacli.run.job import Item
 from pcacli.system.compression import SUFFIXES as COMPRESSED
+from pcacli.system.compression import ZIP_SUFFIX
 
+_PACKING = "|".join(map(re.escape, [*COMPRESSED, ZIP_SUFFIX]))
 # It has a letter, so that the .2 of v1.2 is none.
-_SUFFIX = re.compile(rf"(?<=[^/\\])\.\w*[a-z]\w*?({'|'.join(map(re.escape, COMPRESSED))})?$", re.I)
+_SUFFIX = re.compile(rf"(?<=[^/\\])\.\w*[a-z]\w*?({_PACKING}){{0,2}}$", re.I)
 
 
 def is_archive_name(path: str) -> bool:

@@ -6,6 +6,8 @@ import re
 from typing import IO, Any
 
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+ZIP_SUFFIX = ".zip"  # only read, and so not among those
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _MAGIC = re.compile(
     rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh\d[1\x17])|(?P<xz>\xfd7zXZ)"
     rb"|(?P<zst>\(\xb5/\xfd|[\x50-\x5f]\*M\x18)"  # zstd may start with a skippable frame, as pzstd's does

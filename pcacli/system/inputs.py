@@ -1,4 +1,4 @@
-"""One way to read a file, a pipe or a compressed stream, more than once if need be."""
+"""One way to read a file, a pipe, a compressed stream or a zip of one file, more than once if need be."""
 
 import io
 import os
@@ -6,12 +6,15 @@ import stat
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from pcacli.errors import PcaError, decoding, naming_file
-from pcacli.system.compression import compression_of, unpacking
+from pcacli.system.compression import ZIP_MAGIC, compression_of, unpacking
 from pcacli.system.memory import require_memory, require_proportion
 from pcacli.system.pipes import RecordedPipe
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
 
 _START_BYTES = 1024
 
@@ -27,6 +30,8 @@ class Input:
         self.short_name = short_name or path  # where its rows need a label
         self.path = os.path.join(folder, path)
         self.size = 0  # as stored; for a pipe, unknown until it has been read whole
+        self.document_parts: tuple[str, ...] = ()  # of a zip that is a workbook or another document
+        self._member: ZipInfo | None = None  # of any other zip
         self._pipe: RecordedPipe | None = None
         self._compression: str | None = None
         self._content = content
@@ -38,6 +43,8 @@ class Input:
         else:
             self._find_file()
         self.start = self._read_start()
+        if content is None and self.start.startswith(ZIP_MAGIC):
+            self._look_into_zip()
         if content is None:
             self._compression = compression_of(self.start)
         if self._compression:
@@ -49,7 +56,7 @@ class Input:
 
     @property
     def is_plain_file(self) -> bool:
-        return not (self._pipe or self._compression) and self._content is None
+        return not (self._pipe or self._member or self._compression) and self._content is None
 
     def pieces(self, size: int, start: int = 0, last_time: bool = False) -> Generator[bytes, None, None]:
         """The content from `start`. A pipe is recorded for the next reader, unless this is the last."""
@@ -67,6 +74,7 @@ class Input:
         """What is not a plain file is read into memory for this, once."""
         if self._content is None and not self.is_plain_file:
             self._content = self._whole()
+            self._member = None
             self._compression = None
         with self._stored(last_time=False) as stream:
             yield stream
@@ -79,6 +87,15 @@ class Input:
         else:
             self._pipe = RecordedPipe(self.path)
 
+    def _look_into_zip(self) -> None:
+        from pcacli.system.zips import contents_of
+
+        if self._pipe:  # a zip's list of files is at its end
+            self.size = self._pipe.record_all()
+        with naming_file(self.name), self._stored(last_time=False) as stored:
+            self._member, self.document_parts = contents_of(stored)
+        self.start = self._read_start()
+
     def _read_start(self) -> bytes:
         with self._stored(last_time=False) as stored, self._unpacked(stored) as stream:
             return stream.read(_START_BYTES)
@@ -89,7 +106,7 @@ class Input:
             for piece in self.pieces(1 << 22):
                 content.write(piece)
                 if self._pipe:
-                    self.size = self._pipe.record.tell()
+                    self.size = max(self.size, self._pipe.record.tell())
                 require_proportion(content.tell(), self.size)
                 require_memory(content.tell(), "reading it whole", "give it as a plain file")
         return content.getvalue()
@@ -107,9 +124,14 @@ class Input:
     @contextmanager
     def _unpacked(self, stream: IO[bytes]) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
-            if self._compression:
+            if self._member or self._compression:
                 stack.enter_context(naming_file(self.name))
                 stack.enter_context(decoding("the compressed data", "the file is cut short or damaged"))
+            if self._member:
+                from pcacli.system.zips import unzipping
+
+                stream = stack.enter_context(unzipping(stream, self._member))
+            if self._compression:
                 stream = stack.enter_context(unpacking(stream, self._compression))
             yield stream
 

@@ -20,6 +20,7 @@ class RecordedPipe:
     def __init__(self, source: int | str) -> None:
         self.stream = io.FileIO(source, closefd=isinstance(source, str))
         self.record = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the pipe
+        self.is_whole = False  # whether the record has it all, so that readers can seek
         finalize(self, self.stream.close)
         finalize(self, self.record.close)
         with suppress(ImportError, AttributeError, OSError):
@@ -29,6 +30,14 @@ class RecordedPipe:
 
     def reader(self, last_time: bool) -> IO[bytes]:
         return io.BufferedReader(_Replay(self, recording=not last_time))
+
+    def record_all(self) -> int:
+        """Gives its size."""
+        with self.reader(last_time=False) as stream:
+            while stream.read(1 << 20):
+                pass
+        self.is_whole = True
+        return self.record.tell()
 
 
 class _Replay(io.RawIOBase):
@@ -40,12 +49,20 @@ class _Replay(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return self._pipe.is_whole
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if not self._pipe.is_whole:
+            return super().seek(offset, whence)
+        return self._pipe.record.seek(offset, whence)
+
     def fileno(self) -> int:
         return self._pipe.stream.fileno()
 
     def readinto(self, buffer: Any) -> int:
         replayed = self._pipe.record.readinto(buffer)
-        if replayed:
+        if replayed or self._pipe.is_whole:
             return replayed
         while (count := self._pipe.stream.readinto(buffer)) is None:  # non-blocking, and empty for now
             select.select([self], [], [])
