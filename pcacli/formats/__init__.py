@@ -5,18 +5,39 @@ from typing import Any
 
 from pcacli.data.geometry import Geometry
 from pcacli.errors import UsageError
+from pcacli.formats.arff.entry import ARFF
 from pcacli.formats.format import Format
 from pcacli.formats.picture.entry import PICTURE
 from pcacli.formats.suffixes import OTHER_SUFFIXES
+from pcacli.formats.unread.entry import NAMED_BUT_UNREAD, OTHER_BINARY
 from pcacli.system.compression import SUFFIXES as COMPRESSED
-from pcacli.system.compression import split_suffix
+from pcacli.system.compression import ZIP_SUFFIX, split_suffix
 from pcacli.system.inputs import Input
+
+_ARROW_FILE_OR_STREAM = rb"(?s)ARROW1\0\0|\xff{4}...[\0-\x07].\0\0\0"
+_SPSS_HEADER = rb"(?s)\$FL[23](@\(#\)|.{60}[\0\x02\x03]\0\0)"
+_STATA_NEW_OR_OLD = rb"(?s)<stata_dta><header>|[h-s][\x01\x02]\x01.{0,6}\0"
+_JSON_LINES = rb"""(?x)
+    (\xef\xbb\xbf)? [\s{}]* \{[ ]*".*?"[ ]*:  # the first key, and then:
+    ( .*\Z                                    # a line too long to tell
+    | .*\}\s* (\n.*\s*)? (\{|\Z)              # or more objects: one alone, above other text, is a title
+    | .*[^\[{,\s] \s*\n\s* \{                 # or a damaged line among them
+    )"""
 
 FORMATS = (
     Format("parquet", ".parquet", written_as=".parquet", magic=rb"PAR1\x15"),
     Format("npy", ".npy", written_as=".npy", magic=rb"\x93NUMPY"),
+    Format(
+        "arrow", ".arrow .arrows .feather .ipc", written_as=".arrow .feather", magic=_ARROW_FILE_OR_STREAM
+    ),
+    Format("spss", ".sav .zsav", magic=_SPSS_HEADER),
+    Format("stata", ".dta", magic=_STATA_NEW_OR_OLD),
+    Format("jsonl", ".jsonl .ndjson", written_as=".jsonl .ndjson", magic=_JSON_LINES, is_text=True),
+    ARFF,
+    NAMED_BUT_UNREAD,  # some of these start as a workbook does, or pass with Pillow as a picture
     Format("workbook", ".xlsx .xlsm .xls .ods", written_as=".xlsx", magic=rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
     PICTURE,
+    OTHER_BINARY,
     Format("csv", ".csv .tsv .tab .psv .txt .dat .data", written_as=".csv .tsv .tab .psv", is_text=True),
 )
 
@@ -46,9 +67,10 @@ def is_data_name(path: str) -> bool:
 
 
 def _format_named(path: str) -> Format | None:
-    suffix, compression = split_suffix(path)
+    is_zip = path.lower().endswith(ZIP_SUFFIX)
+    suffix, compression = split_suffix(path.lower().removesuffix(ZIP_SUFFIX))
     format = _READ_BY.get(suffix)
-    if format and compression and not format.is_table:
+    if format and (compression or is_zip) and not format.is_table:
         return None
     return format
 
@@ -65,7 +87,9 @@ def format_for_rows(path: str) -> Format:
 def format_for_table(path: str) -> Format:
     """Of an output. It is CSV where the suffix names no format."""
     *binary, last = [suffix for suffix, format in _TABLE_WRITTEN_BY.items() if not format.is_text]
-    hint = f"use .csv or .tsv (with .gz, .bz2, .xz or .zst if you like), {', '.join(binary)} or {last}"
+    hint = (
+        f"use .csv, .tsv or .jsonl (with .gz, .bz2, .xz or .zst if you like), {', '.join(binary)} or {last}"
+    )
     require_suffix(path, _TABLE_WRITTEN_BY, "a table", hint)
     suffix, _ = split_suffix(path)
     format = _TABLE_WRITTEN_BY.get(suffix, _DEFAULT)

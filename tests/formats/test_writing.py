@@ -17,7 +17,7 @@ FRAME = measured(300)
 @pytest.mark.parametrize(
     "line",
     [
-        *(f"reduce t.csv -o o.{suffix}" for suffix in ["sas7bdat", "json", "FEATHER", "zip", "h5", "pcai"]),
+        *(f"reduce t.csv -o o.{suffix}" for suffix in ["sas7bdat", "json", "ORC", "zip", "h5", "pcai"]),
         "reduce t.csv -o o.parquet.gz",
         "reduce t.csv --out-dir o --to ods",
         "reduce t.csv --save-model m.pkl",

@@ -1,0 +1,1 @@
+"""Weka's ARFF. Its entry in the list loads the reader, so that other files need not."""

@@ -1,0 +1,52 @@
+"""The text in runs of whole lines."""
+
+import codecs
+from collections.abc import Generator
+from contextlib import closing
+from typing import NamedTuple
+
+from pcacli.errors import PcaError
+from pcacli.system.inputs import Input
+
+_PIECE_BYTES = 1 << 16
+_CHUNK_BYTES = 8 << 20
+_LONGEST_LINE = 64 << 20
+
+
+class Chunk(NamedTuple):
+    text: bytes
+    line: int  # its first
+    line_count: int
+
+
+def chunks(input: Input) -> Generator[Chunk, None, None]:
+    """The first is small, since Python parses it, to learn the keys."""
+    line = 1
+    with closing(_texts(input)) as texts:
+        for text in texts:
+            if line == 1:
+                text = text.removeprefix(codecs.BOM_UTF8)
+            count = text.count(b"\n")
+            yield Chunk(text, line, count)
+            line += count
+
+
+def _texts(input: Input) -> Generator[bytes, None, None]:
+    held: list[bytes] = []
+    size = 0
+    wanted = 0
+    for piece in input.pieces(_PIECE_BYTES):
+        end = piece.rfind(b"\n") + 1
+        if end and size >= wanted:
+            yield b"".join([*held, piece[:end]])
+            held = []
+            size = 0
+            wanted = _CHUNK_BYTES
+            piece = piece[end:]
+        held.append(piece)
+        size += len(piece)
+        if size > wanted + _LONGEST_LINE:
+            message = f"a line is longer than the limit of {_LONGEST_LINE >> 20} MB"
+            raise PcaError(message, "JSON Lines has one row on each line; is this one JSON document?")
+    if size:
+        yield b"".join([*held, b"\n"])
