@@ -19,6 +19,13 @@ def bits(mask: NDArray[Any]) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))
 
 
+def reader_of(content: bytes) -> pa.NativeFile:
+    """Of a copy. Arrow's threads may let go of it while Python exits, and that aborts if it is Python's."""
+    copy = pa.allocate_buffer(len(content))
+    pa.FixedSizeBufferWriter(copy).write(content)
+    return pa.BufferReader(copy)
+
+
 def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
     data = bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
     buffers = [None if valid is None else bits(valid), data]

@@ -29,6 +29,7 @@ def rows_seen(monkeypatch):
     count_calls(blocks.CsvSource, "_block")
     count_calls(Log1p, "apply")
     monkeypatch.setattr(blocks, "CHUNK_BYTES", 2000)
+    monkeypatch.setattr(blocks, "END_BYTES", 100)
     return seen.values()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pcacli.data.source import Source
-from pcacli.errors import PcaError, counted
+from pcacli.errors import PcaError, UsageError, counted
 from pcacli.formats.arff.header import Attribute, read_header
 from pcacli.formats.arff.values import between_commas, unquoted, words
 from pcacli.formats.csv.reader import read as read_csv
@@ -32,9 +32,18 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         for row in _rows(lines, attributes):
             content.write(row + b"\n")
             require_proportion(content.tell(), input.size)
-    csv_options = replace(options, delimiter=",", decimal=".", quotes=True, header=True, skip=header_line - 1)
+    if options.table or options.header_row or options.header is False:
+        raise UsageError(
+            "an ARFF file declares its one table", "leave out the options for a header or a table"
+        )
+    first, last = options.line_range
+    as_csv = replace(options, delimiter=",", decimal=".", quotes=True, skip=0, header_row=header_line)
+    csv_options = replace(
+        as_csv, lines=f"{max(first or 0, header_line + 1)}..{last or ''}"
+    )  # with no annotations
     source = read_csv(Input(input.name, content.getvalue()), csv_options, expected)
     source.form = "ARFF"
+    source.has_separator = False
     declared = zip(source.names, attributes, strict=True)
     source.marked_labels = tuple(name for name, attribute in declared if attribute.is_label)
     return source

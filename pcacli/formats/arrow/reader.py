@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import ipc
 
+from pcacli.data import arrow
 from pcacli.data.arrow_source import batch_rows, text_columns
 from pcacli.data.source import Source
 from pcacli.errors import decoding
@@ -33,7 +34,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     with decoding(_WHAT):
         with input.seekable() as stream:
             row_count = count_rows(stream, input.size)
-            schema = _open(stream).schema
+            schema = _open(input, stream).schema
         columns = text_columns(schema)
         with closing(batch.select(columns) for batch in _batches(input)) as texts:
             fields = describe_stored(schema, row_count, texts, options)
@@ -50,7 +51,7 @@ class _ArrowFileSource(StoredSource):
 
 def _batches(input: Input) -> Iterator[pa.RecordBatch]:
     with decoding(_WHAT), input.seekable() as stream:
-        reader = _open(stream)
+        reader = _open(input, stream)
         most_rows = batch_rows(reader.schema)
         if isinstance(reader, ipc.RecordBatchFileReader):
             reader = map(reader.get_batch, range(reader.num_record_batches))
@@ -61,14 +62,15 @@ def _batches(input: Input) -> Iterator[pa.RecordBatch]:
                 yield batch.slice(start, rows)
 
 
-def _open(stream: IO[bytes]) -> Any:
+def _open(input: Input, stream: IO[bytes]) -> Any:
+    """Through a file of Arrow's own, for the reason that `reader_of` gives."""
     stream.seek(0)
-    opener = ipc.open_file if stream.read(len(FILE_MAGIC)) == FILE_MAGIC else ipc.open_stream
-    stream.seek(0)
-    reader = opener(stream)
+    file = pa.OSFile(input.path) if input.is_plain_file else arrow.reader_of(stream.read())
+    opener = ipc.open_file if input.start.startswith(FILE_MAGIC) else ipc.open_stream
+    reader = opener(file)
     if learn_types_of_pandas(reader.schema):
-        stream.seek(0)
-        return opener(stream)
+        file.seek(0)
+        return opener(file)
     return reader
 
 

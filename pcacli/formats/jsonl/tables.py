@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import json as arrow_json
 
+from pcacli.data import arrow
 from pcacli.errors import PcaError, naming_file
 from pcacli.formats.jsonl import by_python
 from pcacli.formats.jsonl.chunks import Chunk, chunks
@@ -63,7 +64,7 @@ def _by_arrow(chunk: Chunk, schema: pa.Schema, row_count: int) -> pa.Table | Non
     block_size = max(_BLOCK_BYTES, 4 * len(chunk.text) // row_count)
     try:
         table = arrow_json.read_json(
-            pa.BufferReader(chunk.text),
+            arrow.reader_of(chunk.text),
             arrow_json.ReadOptions(block_size=block_size),
             arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
         )
