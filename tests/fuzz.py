@@ -13,6 +13,18 @@ TABLES = [
     b"s,7,12%,5\r\nt,1,2,9\r\n,,,\r\n",
     b"sep=;\nid;2019;2020;\n007;1,5;2;\n8;1.234,5;9;\n9;3;4;\n",
     b"# x  y\n 1  2\n 3\t5\n 4  1\n",
+    b"!a\n!b,1,1\nn,year,p,q\n-,,mm,%\nT:,5,5,2\nr,2001,-999,2 b\ns,2002,<1,7\nt,2003,-999,:\n"
+    b"n,year,p,q\nu,2004,3,1\nTotal,2005,9,12\n\nNote: x\n* y",
+    b"A\n,1999,2000\n1,2,3 kg\n2,4,1 kg\n3,1,1 kg\n\nB\n,c,d\n4,1,5\n5,7,2\n6,3,3\n```\n",
+]
+READINGS = [
+    {"flags": True, "below": "half", "suspects": "drop"},
+    {"flags": True, "below": "zero", "suspects": "keep", "transpose": True},
+    {"table": 1, "columns": "*"},
+    {"table": 2},
+    {"header_row": 3, "lines": "5..9"},
+    {"lines": "4..", "exclude_rows": "r*"},
+    {"header": True},
 ]
 
 
@@ -39,11 +51,12 @@ def table(content):
     from pcacli.run.pipeline import analyse_source
     from pcacli.system.inputs import Input
 
-    def fit():
-        source = csv.read(Input("fuzz", content), ReadOptions(), Expectation())
-        analyse_source(orient(source, ReadOptions(), None), Job(), Needs(), None)
+    def fit(options):
+        source = csv.read(Input("fuzz", content), options, Expectation())
+        analyse_source(orient(source, options, None), Job(options), Needs(), None)
 
-    return accepted(fit)
+    accepted(lambda: fit(ReadOptions(**READINGS[len(content) % len(READINGS)])))
+    return accepted(lambda: fit(ReadOptions()))
 
 
 def model(content):

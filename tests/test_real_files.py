@@ -18,6 +18,7 @@ TABLES, IMAGES = SHARED / "tables", SHARED / "images"
 
 
 EXPECTED = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() else []
+EXPORTS = json.loads((SHARED / "exports.json").read_text()) if SHARED.is_dir() else []
 
 
 PICTURES = sorted(path for folder in ("pngsuite", "exif", "other") for path in (IMAGES / folder).glob("*"))
@@ -34,6 +35,19 @@ def test_tables(case):
     for key in {"rows", "rows_used", "columns", "n_columns", "labels"} & set(case):
         assert result[key] == case[key]
     close(result["variance_ratio"][: len(case["variance_ratio"])], case["variance_ratio"], 1e-8)
+
+
+@pytest.mark.parametrize("case", EXPORTS, ids=lambda case: case["file"])
+def test_exports(case):
+    path = SHARED / "exports" / case["file"]
+    result = explain("", path, *case["args"])
+    assert result["rows_used"] == case["rows_used"] and set(case.get("labels", [])) <= set(result["labels"])
+    assert result["columns"][: len(case.get("first_columns", []))] == case.get("first_columns", [])
+    np.testing.assert_allclose(result["eigenvalues"][:3], case["eigenvalues"], rtol=1e-7)
+    for outcome, code in [("stops", 1), ("warns", 0)]:
+        if outcome in case:
+            errors = run("explain -q", path, *case[outcome]["args"], code=code).errors
+            assert all(word in errors for word in case[outcome]["mentions"])
 
 
 def test_us_arrests_as_in_r():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ _ID = rf"id .+|({_OWNERS})id|id({_OWNERS}|no|nr|num|code)|identifier"
 _COUNT = (
     "(.* )?(#|no|nr|num|number|n°|nº|№)|s ?no|record|recno|row|obs|observation|sample|subject|case|serial|seq"
 )
-_FEATURE = re.compile(
+_FEATURE = (
     r"((gene|tx|transcript|exon|feature|seq|sequence|effective|eff|chrom|row|average) ?)?"
     r"(length|len|width|start|end|stop|pos|position|strand|chr|chrom|chromosome|gc|gc content"
     r"|m z|mz|rt|rt min|retention time|entrez|entrez ?gene)"
@@ -67,12 +68,12 @@ _ANY_RULE = re.compile("|".join(f"(?P<rule{at}>{pattern})" for at, pattern in en
 
 def telling_names(names: Sequence[str]) -> list[int]:
     """The columns whose values are worth a look."""
-    return list(_rules_by_column(names))
+    return list(_rules_by_column(tuple(names)))
 
 
 def non_measurements(names: Sequence[str], first_texts: Callable[[int], Sequence[str]]) -> dict[str, str]:
     """Each by its name, with what it is. `first_texts` gives the cells of one of the `telling_names`."""
-    rules = _rules_by_column(names)
+    rules = _rules_by_column(tuple(names))
     return {names[at]: rule.what for at, rule in rules.items() if rule.fits(_numbers(first_texts(at)))}
 
 
@@ -81,11 +82,12 @@ def features(names: Sequence[str]) -> list[str]:
     return [
         name
         for name in _may_tell(names)
-        if _FEATURE.fullmatch(_words(name).replace("(", "").replace(")", ""))
+        if re.fullmatch(_FEATURE, _words(name).replace("(", "").replace(")", ""))
     ]
 
 
-def _rules_by_column(names: Sequence[str]) -> dict[int, _Rule]:
+@lru_cache(2)  # the reader and the roles both ask, and so does each file of a batch
+def _rules_by_column(names: tuple[str, ...]) -> dict[int, _Rule]:
     candidates = set(_may_tell(names))
     if not candidates:
         return {}

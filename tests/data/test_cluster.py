@@ -78,6 +78,7 @@ def test_the_cluster_gives_the_local_result(cluster, monkeypatch):
 
     monkeypatch.setattr(blocks, "PART_BYTES", 20_000)  # ranges of one file, with line breaks in its labels
     monkeypatch.setattr(blocks, "CHUNK_BYTES", 3000)
+    monkeypatch.setattr(blocks, "END_BYTES", 100)
     frame = pd.DataFrame(low_rank(3000, 3, 2), columns=list("abc")).assign(note="two\nlines")
     frame.to_csv("large.csv", index=False)
     model = pcacli.fit("large.csv", 2, cluster=address)
@@ -87,6 +88,23 @@ def test_the_cluster_gives_the_local_result(cluster, monkeypatch):
         file.write("1,oops,3,x\n")
     with pytest.raises(pcacli.PcaError, match="line 6002"):
         pcacli.fit("large.csv", cluster=address)
+
+
+def test_suspects_and_ends_on_a_cluster(cluster, monkeypatch):
+    monkeypatch.setattr(blocks, "PART_BYTES", 5000)
+    monkeypatch.setattr(blocks, "CHUNK_BYTES", 2000)
+    monkeypatch.setattr(blocks, "END_BYTES", 100)
+    frame = measured(900)
+    written = frame.copy()
+    written.iloc[[3, 800], 1] = -999
+    header, *rows = written.to_csv(index=False).splitlines()
+    total = ",".join(map(str, frame.sum()))
+    put("t.csv", " / ".join([header, *rows[:400], total, *rows[400:700], header, *rows[700:], "Source: x"]))
+    with pytest.raises(pcacli.PcaError, match=r"-999.*2 cells.*line 402.*line 703"):
+        pcacli.fit("t.csv", cluster=cluster[0])
+    model = pcacli.fit("t.csv", cluster=cluster[0], suspects="drop", missing="mean")
+    close(model.mean, written.replace(-999, np.nan).mean())
+    assert "left 1 line below the table: 'Source: x'" in model.notes
 
 
 def test_a_killed_worker_changes_nothing(cluster):

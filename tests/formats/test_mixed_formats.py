@@ -1,6 +1,5 @@
 """One table in a shard of each format, and the public files in them."""
 
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyreadstat
 import pytest
-from support import SHARED, close, explain, files, measured, needs_shared, put, run, svd
+from support import close, files, measured, put, run, svd
 
 FRAME = measured(70).assign(name=[f"n{at}" for at in range(70)])
 SCORES = svd(FRAME.iloc[:, :4]).scores
@@ -48,12 +47,3 @@ def test_pandas_is_not_loaded(folder):
         "assert 'pandas' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-@needs_shared
-@pytest.mark.parametrize("name", ["wine.arff", "wine.csv.zip", "saq.sav"])
-def test_public_files(name):
-    known = next(case for case in json.loads((SHARED / "exports.json").read_text()) if case["file"] == name)
-    found = explain("", SHARED / "exports" / name)
-    assert found["rows_used"] == known["rows_used"]
-    close(found["eigenvalues"][:3], known["eigenvalues"])

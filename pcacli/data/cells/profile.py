@@ -45,12 +45,12 @@ class Profile:
         """Text of any kind."""
         return self.counts[Kind.WORD : Kind.NEARLY].sum(axis=0)
 
-    @property
+    @cached_property
     def suffixed(self) -> Counts:
         """Numbers with a unit or a flag."""
         return self.counts[Kind.WITH_UNIT] + self.counts[Kind.FLAGGED]
 
-    @property
+    @cached_property
     def all_suffixed(self) -> Mask:
         """Columns in which every value has a unit or a flag."""
         return (self.suffixed > 0) & (self.numbers == 0) & (self.counts[Kind.WORD] == 0)
@@ -61,7 +61,7 @@ class Profile:
         has_few_words = _FEW * self.counts[Kind.WORD] <= self.numbers + self.suffixed
         return (self.numbers > 0) & ((self.numbers >= self.words) | has_few_words)
 
-    @property
+    @cached_property
     def textual(self) -> Mask:
         """Columns that are mostly words, or are codes with leading zeros."""
         are_codes = (self.counts[Kind.CODE] > 0) & ~self.counts[Kind.POINT :].any(axis=0)
@@ -69,15 +69,14 @@ class Profile:
 
     def shown_decimal(self, columns: Indices | Mask) -> str | None:
         """The decimal mark, if a cell in these columns can be read only one way."""
-        of_each_kind = self.counts[:, columns].sum(axis=1).tolist()
-        points = sum(of_each_kind[kind] for kind in NEEDS_MARK["."])
-        commas = sum(of_each_kind[kind] for kind in NEEDS_MARK[","])
+        points = sum(self.counts[kind][columns].sum() for kind in NEEDS_MARK["."])
+        commas = sum(self.counts[kind][columns].sum() for kind in NEEDS_MARK[","])
         if not points and not commas:
             return None
         return "." if points >= commas else ","
 
     def has_marks(self, columns: Indices) -> bool:
-        return bool(self.counts[Kind.POINT :, columns].any())
+        return bool(self.counts[Kind.POINT :].any(axis=0)[columns].any())
 
 
 def kind_counts(column: pa.Array, na: Sequence[str]) -> Counts:

@@ -19,18 +19,18 @@ _SAMPLED_ROWS = 32
 
 
 def _with_signs(sizes: list[float]) -> Floats:
-    """Also as a file of float32 holds them, unless that makes a round number of one."""
+    """Sorted. Also as a file of float32 holds them, unless that makes a round number of one."""
     values = np.array([*sizes, *(-size for size in sizes)])
     narrowed = values.astype(np.float32)
-    return np.union1d(values, narrowed[narrowed != np.rint(narrowed)])
+    return np.sort(np.concatenate([values, narrowed[narrowed != np.rint(narrowed)]]))
 
 
-NINES = _with_signs([float(f"{'9' * whole}.{'9' * places}") for whole in range(1, 13) for places in range(7)])
+_NINES = [float(f"{'9' * whole}.{'9' * places}") for whole in range(1, 13) for places in range(7)]
 # Surveys give other reasons for a gap as 97, 98, 77 and 88. These count only beside nines.
-COMPANIONS = _with_signs(
-    [float(lead * length + last) for lead, last in ("97", "98", "77", "88") for length in range(9)]
-)
-_CODE_SHAPED = np.setdiff1d(np.union1d(NINES, COMPANIONS), [7, 8])
+_COMPANIONS = [float(lead * count + last) for lead, last in ("97", "98", "77", "88") for count in range(1, 9)]
+NINES = _with_signs(_NINES)
+COMPANIONS = np.sort([*_with_signs(_COMPANIONS), -7, -8])
+_CODE_SHAPED = np.sort(np.concatenate([NINES, COMPANIONS]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +100,16 @@ def is_off_a_short_scale(values: Floats, high: Floats) -> Mask:
     return (values == 9) & (high <= 5)
 
 
+def is_among(values: Floats, codes: Floats) -> Mask:
+    """`codes` are sorted."""
+    return codes.take(codes.searchsorted(values), mode="clip") == values
+
+
 def _is_code_shaped(values: Floats) -> Mask:
-    is_shaped = np.abs(values) >= 7
-    large = values[is_shaped]
-    is_shaped[is_shaped] = _CODE_SHAPED.take(_CODE_SHAPED.searchsorted(large), mode="clip") == large
+    """Most fail the first test, which costs a tenth of the search."""
+    sizes = np.abs(values)
+    is_shaped = (sizes >= 7) & (np.ceil(sizes) - sizes < 0.2)
+    is_shaped[is_shaped] = is_among(values[is_shaped], _CODE_SHAPED)
     return is_shaped
 
 

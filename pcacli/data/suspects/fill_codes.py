@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.data.suspects.extremes import COMPANIONS, NINES, Extremes, is_off_a_short_scale
+from pcacli.data.suspects.extremes import COMPANIONS, NINES, Extremes, is_among, is_off_a_short_scale
 from pcacli.pca.arrays import Floats, Indices, Mask
 
 _WIDE = 100  # among so many columns, some repeat a short code by chance
@@ -32,9 +32,9 @@ def fill_codes(extremes: Extremes, names: Sequence[str], known: Collection[float
         is_code |= _as_code(field, value, value in known)
     if is_code.any():
         is_code |= (
-            field.is_far & np.isin(field.values, COMPANIONS) & np.isin(field.columns, field.columns[is_code])
+            field.is_far & is_among(field.values, COMPANIONS) & np.isin(field.columns, field.columns[is_code])
         )
-        is_code |= field.fills_its_column & np.isin(field.values, NINES) & (np.abs(field.values) >= 99)
+        is_code |= field.fills_its_column & is_among(field.values, NINES) & (np.abs(field.values) >= 99)
     return [
         FillCode(names[column], value, count, file, line)
         for column, value, count, line, file in field.outliers[is_code].tolist()
@@ -58,7 +58,7 @@ class _Field:
 
         negatives = np.bincount(self.columns[self.values < 0], minlength=self.width)
         self.is_only_negative = (self.values < 0) & (self.low >= 0) & (negatives[self.columns] == 1)
-        self.is_far |= self.is_only_negative & np.isin(self.values, NINES) & (self.values <= -9)
+        self.is_far |= self.is_only_negative & is_among(self.values, NINES) & (self.values <= -9)
         self.is_far |= is_off_a_short_scale(self.values, self.high)
         self.signed_columns = np.count_nonzero((negatives > 0) | (extremes.low < 0))
         self.fills_its_column = np.isnan(self.low) & (np.bincount(self.columns)[self.columns] == 1)

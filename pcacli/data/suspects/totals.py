@@ -8,16 +8,15 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.pca.arrays import Floats, Indices
-from pcacli.pca.moments import NARROW
 
-_TOTAL = re.compile(
+_TOTAL = (
     r"\W*(grand |sub-? ?)?(totals?|totale|totaal|totalt|sum|summe|summa|somme|suma|(ins)?gesamt|gesamtsumme"
-    r"|all|overall|ensemble|razem|итого|всего|合计|合計|总计|総計|합계)\W*",
-    re.I,
+    r"|all|overall|ensemble|razem|итого|всего|合计|合計|总计|総計|합계)\W*"
 )
 _LEAST_ROWS = 4  # the total, and three others
 _ROUNDING = 0.005  # published parts seldom add up exactly
 _MOST_KEPT = 8  # among values of both signs, a total need not be the very largest
+_MANY = 1024  # rows or columns: among so many, it is
 
 
 class Row(NamedTuple):
@@ -50,14 +49,11 @@ class Sums:
     @classmethod
     def of(cls, block: Block, low: Floats, high: Floats) -> "Sums":
         values = block.values
-        ones = np.ones(len(values))
-        sums = ones @ values
+        sums = np.ones(len(values)) @ values
         if np.isnan(sums).any():
-            values = np.where(np.isnan(values), 0, values)
-            sums = ones @ values
+            sums = np.nansum(values, axis=0)
         sizes = np.fmax(-low, high)
-        magnitudes = np.abs(values) if (low < 0).any() else values
-        rows = _largest_among(magnitudes, sizes)
+        rows = _largest_among(values, sizes)
         labels = block.label_texts(rows)
         largest = [
             Row(block.values[row].copy(), texts, block.file, int(block.lines[row]))
@@ -68,8 +64,7 @@ class Sums:
     def joined(self, later: "Sums") -> "Sums":
         sizes = np.fmax(self.sizes, later.sizes)
         rows = self.largest + later.largest
-        magnitudes = np.fmax(np.abs([row.values for row in rows]), 0)
-        largest = [rows[at] for at in _largest_among(magnitudes, sizes)]
+        largest = [rows[at] for at in _largest_among(np.array([row.values for row in rows]), sizes)]
         highs = np.fmax(self.highs, later.highs)
         return Sums(later.file, self.count + later.count, self.sums + later.sums, highs, sizes, largest)
 
@@ -96,7 +91,7 @@ class Sums:
             (row, label)
             for row in self.largest
             for label, text in enumerate(row.labels)
-            if _TOTAL.fullmatch(text)
+            if not text[-1:].isdigit() and re.fullmatch(_TOTAL, text.lower())
         ]
         if not called_so:
             return []
@@ -107,10 +102,14 @@ class Sums:
         return [Total(row.file, row.line, row.labels, label) for row, label in called_so]
 
 
-def _largest_among(magnitudes: Floats, sizes: Floats) -> Indices:
-    """In their own order. Each column has the same say."""
-    kept = _MOST_KEPT if len(sizes) <= NARROW else 1
-    if len(magnitudes) <= kept:
-        return np.arange(len(magnitudes))
-    scores = magnitudes @ (1 / np.fmax(sizes, 1e-300))
-    return np.sort(np.argpartition(scores, -kept)[-kept:])
+def _largest_among(values: Floats, sizes: Floats) -> Indices:
+    """In their own order. A few columns show it, each with the same say."""
+    is_long = len(values) > _MANY
+    kept = 1 if is_long or len(sizes) > _MANY else _MOST_KEPT
+    if len(values) <= kept:
+        return np.arange(len(values))
+    judging = np.flatnonzero(sizes > 1e-300)
+    judging = judging[:: len(judging) // (8 if is_long else 64) + 1]
+    magnitudes = np.abs(values if len(judging) == len(sizes) else values.take(judging, axis=1))
+    scores = np.fmax(magnitudes, 0, out=magnitudes) @ (1 / sizes[judging])  # a gap counts as 0
+    return scores.argmax(keepdims=True) if kept == 1 else np.sort(np.argsort(scores)[-kept:])

@@ -35,6 +35,10 @@ def find_extent(text: Text, options: ReadOptions) -> Extent:
 
 def refuse_second_table(head: Head, text: Text, options: ReadOptions) -> None:
     """One that the head shows. If it is the longer, the first would else pass for its titles."""
+    is_row = head.numbers > 1
+    first = int(is_row.argmax())
+    if is_row[first:].all() and head.line_of(-1) - head.line_of(first) == len(is_row) - 1 - first:
+        return  # nothing comes between the rows
     finder = TableFinder()
     finder.feed(head)
     first_allowed, _ = options.line_range

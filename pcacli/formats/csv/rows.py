@@ -53,7 +53,7 @@ class RowCutter:
             else count
         )
         repeats = self._repeated_heading(records)
-        if stop < count or repeats or (count and not is_last and _may_be_title(records, count - 1)):
+        if stop < count or repeats or (not is_last and _may_end_in_title(records)):
             refuse_second_table()
             repeats = [record for record in repeats if record < stop]
             ends = [
@@ -126,8 +126,11 @@ class RowCutter:
         return PcaError(message, hint, file=self.file, line=line)
 
 
-def _may_be_title(records: Records, record: int) -> bool:
-    return bool(np.count_nonzero(records.cells[records.span(record)].lengths) <= 1 < records.fields[record])
+def _may_end_in_title(records: Records) -> bool:
+    """Or in a blank line. The header that it would announce is in the next chunk."""
+    if not len(records.fields):
+        return True
+    return bool(np.count_nonzero(records.cells[records.span(-1)].lengths) <= 1 < records.fields[-1])
 
 
 def _to_equal_rows(records: Records, fields: int) -> Cells:

@@ -92,7 +92,13 @@ def _has_label_of_data(body: Body, record: int, row: Candidate) -> bool:
 
 
 def _may_be_codes(body: Body, record: int) -> bool:
-    return bool(body.head.kinds[body.head.records.firsts[record]] == Kind.WORD)
+    """By its first cell, and the lengths of the others. It spares a plain table any closer look."""
+    span = body.head.records.span(record)
+    cells = body.cells[span]
+    is_labelled = body.head.kinds[span.start] == Kind.WORD
+    return bool(
+        is_labelled and (cells[:1].last_bytes[0] == ord(":") or cells.lengths[1:].max(initial=0) <= 2)
+    )
 
 
 def _holds_codes(body: Body, record: int, row: Candidate, is_transposed: bool) -> bool:

@@ -97,7 +97,7 @@ class Body:
         """
         head = self.head
         rows = head.rows[head.rows > record][:_ROWS_COMPARED]
-        if max(map(len, head.texts(record))) > 2:
+        if head.numbers[record] and max(map(len, head.texts(record))) > 2:
             rows = np.delete(
                 rows, np.isin(rows, HeadingRow.of(head.texts(record)).repeats_among(head.records))
             )

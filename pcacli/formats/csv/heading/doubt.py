@@ -109,7 +109,7 @@ def _are_series(rows: Floats) -> Mask:
 
 
 def has_form_of(text: str, others: Sequence[str]) -> bool:
-    return _form(text) in set(map(_form, others))
+    return _form(text) in map(_form, others)
 
 
 def _form(text: str) -> str:
