@@ -25,6 +25,7 @@ def measure_columns(rows: Rows) -> ColumnStats:
     return rows.fold(_stats_of, _merge)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
 def _stats_of(values: Floats) -> ColumnStats:
     gaps = np.isnan(values)
     counts = len(values) - gaps.sum(axis=0)
@@ -35,6 +36,7 @@ def _stats_of(values: Floats) -> ColumnStats:
     return ColumnStats(len(values), counts, means + shift, squares)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _merge(parts: Iterable[ColumnStats]) -> ColumnStats:
     total = ColumnStats(0, np.zeros(1), np.zeros(1), np.zeros(1))
     for part in parts:

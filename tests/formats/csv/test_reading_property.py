@@ -81,7 +81,7 @@ ENDS = [
 
 
 class Export:
-    """A random table with a heading and an end, as rows of cells. Lines are put in where a test wants them."""
+    """A random table with a heading and an end, as rows of cells."""
 
     def __init__(self, seed, monkeypatch):
         self.pick = pick = random.Random(seed)
