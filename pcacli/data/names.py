@@ -10,6 +10,10 @@ from pcacli.errors import Note, PcaError, listing
 ROW = "row"  # the name of a column of row names that has none
 _LABEL_NAMES = frozenset(["index", "idx", "rownames", "class", "label", "target", "unnamed: 0"])
 _LAST_WORD_IS_ID = re.compile(r"(?:^|[\W\d_])[iI][dD]$|[a-z]I[dD]$")
+_TOTAL = (
+    r"\W*(grand |sub-? ?)?(totals?|totale|totaal|totalt|sum|summe|summa|somme|suma|(ins)?gesamt|gesamtsumme"
+    r"|all|overall|ensemble|razem|итого|всего|合计|合計|总计|総計|합계)\W*"
+)
 _LABEL_ENDINGS = frozenset([*(name[-2:] for name in _LABEL_NAMES), "id"])
 
 
@@ -17,6 +21,11 @@ def label_names(names: Sequence[str]) -> list[str]:
     """Those that mark their column as a label."""
     likely = [name for name in names if name[-2:].lower() in _LABEL_ENDINGS]  # wide tables have many names
     return [name for name in likely if name.lower() in _LABEL_NAMES or _LAST_WORD_IS_ID.search(name)]
+
+
+def says_total(label: str) -> bool:
+    """Of a row's whole label. ALL in capitals is rather a kind of leukaemia."""
+    return label != "ALL" and not label[-1:].isdigit() and re.fullmatch(_TOTAL, label.lower()) is not None
 
 
 def numbered(count: int) -> tuple[str, ...]:

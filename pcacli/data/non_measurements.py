@@ -14,24 +14,31 @@ _CALENDAR = (
     "(fiscal |calendar |survey |f)?year|yr|yyyy|yyyymm|(year ?)?month|quarter|qtr|week|day|weekday|hour"
     "|minute|doy|day ?of ?(the )?(year|month|week)|julian day|jahr|monat|ann[ée]e|mois|jour|año|anno|mes"
 )
-_MOMENT = r"(\w+ )*(date|date ?time|time ?stamp)( utc| gmt| local)?|date \w+|datum|fecha|yyyymmdd\w*"
-_CLOCK = r"time|ts|epoch|unix ?time|(\w+ )+(time|at)"
+_MOMENT = r"date ?time|time ?stamp( \w+)?"
+_DATE = r"date|datum|fecha|yyyymmdd\w*"
+_OF_A_DATE = r"(\w+ )+(?<!to )(date|datum|date ?time|time ?stamp)|date( \w+)+"  # but not sales to date
+_CLOCK = r"ts|epoch|period|yearmoda|unix ?time|(\w+ )*(time|at)"
 _SHORT_CALENDAR = frozenset(["yy", "mm", "mo", "mon", "dd", "dy", "hh", "hr", "mn", "min", "ss", "sec"])
 _OWNERS = (
     "user|customer|cust|client|subject|subj|patient|pat|person|participant|respondent|resp|student|member"
     "|sample|case|record|rec|row|obs|item|product|order|movie|gene|probe|entrez|tax|school|site|station"
     "|device|plot|household|hh|firm|account|session|unique|object|geo|p|u|uu|gu"
 )
-_ID = rf"id .+|({_OWNERS})id|id({_OWNERS}|no|nr|num|code)|identifier"
+_ID = rf"id( .+)?|seqn|({_OWNERS})id|id({_OWNERS}|no|nr|num|code)|identifier"
 _COUNT = (
-    "(.* )?(#|no|nr|num|number|n°|nº|№)|s ?no|record|recno|row|obs|observation|sample|subject|case|serial|seq"
+    "(.* )?(#|no|nr|num|number|n°|nº|№)|s ?no|record|recno|row|obs|observation|sample|subject|case|serial"
+    r"|seq|participant|unnamed 0 \d+|\d"
 )
 _FEATURE = (
     r"((gene|tx|transcript|exon|feature|seq|sequence|effective|eff|chrom|row|average) ?)?"
     r"(length|len|width|start|end|stop|pos|position|strand|chr|chrom|chromosome|gc|gc content"
-    r"|m z|mz|rt|rt min|retention time|entrez|entrez ?gene)"
+    r"|m z|(mz|rt) ?(med|min|max)?|npeaks|retention time|entrez|entrez ?gene)"
 )
-_FIRST_UNIX_SECOND = 1e8  # in 1973. No race takes that long
+_AXIS = r".*\b(wave ?(length|number)s?|lambda|shift|ppm|nm|cm 1|energy|frequency|2 ?theta|time)\b.*"
+_SERIAL_DAYS = (25_000, 60_000)  # as a spreadsheet counts them: 1968 to 2064
+_UNIX_TIMES = (1e8, 4e18)  # from 1973, in seconds or finer. No race takes that long
+_LEAST_STEPS = 8
+_NUMBERED = ("id", "ID", "Id", "Unnamed", "...")
 _WORD_BREAK = re.compile(r"[^\w#°º№()]+|_+|(?<=[a-z])(?=[A-Z#])")
 
 
@@ -39,8 +46,21 @@ def _are_whole(values: Floats) -> bool:
     return bool((values == np.rint(values)).all())
 
 
-def _are_unix_times(values: Floats) -> bool:
-    return bool(len(values) and (values > _FIRST_UNIX_SECOND).all())
+def _are_timestamps(values: Floats) -> bool:
+    """Unix times, or dates such as 20240131."""
+    if not len(values):
+        return False
+    months, days = np.divmod(values % 10_000, 100)
+    are_dates = _within(values, (18e6, 21e6)) and _within(months, (1, 12)) and _within(days, (1, 31))
+    return _within(values, _UNIX_TIMES) or (are_dates and _are_whole(values))
+
+
+def _are_dates(values: Floats) -> bool:
+    return _within(values, _SERIAL_DAYS) or _are_timestamps(values)
+
+
+def _within(values: Floats, ends: tuple[float, float]) -> bool:
+    return bool(((values >= ends[0]) & (values <= ends[1])).all())
 
 
 def _are_running(values: Floats) -> bool:
@@ -58,8 +78,10 @@ class _Rule(NamedTuple):
 _CALENDAR_RULE = _Rule("a date", _are_whole)
 _RULES = {
     _CALENDAR: _CALENDAR_RULE,
-    _MOMENT: _Rule("a date", lambda values: True),  # a spreadsheet's serial numbers have fractions of a day
-    _CLOCK: _Rule("a date", _are_unix_times),
+    _MOMENT: _Rule("a date", lambda values: True),
+    _DATE: _Rule("a date", lambda values: _are_whole(values) or _are_dates(values)),
+    _OF_A_DATE: _Rule("a date", _are_dates),
+    _CLOCK: _Rule("a date", _are_timestamps),
     _ID: _Rule("an id", _are_whole),
     _COUNT: _Rule("a running count", _are_running),
 }
@@ -84,6 +106,19 @@ def features(names: Sequence[str]) -> list[str]:
         for name in _may_tell(names)
         if re.fullmatch(_FEATURE, _words(name).replace("(", "").replace(")", ""))
     ]
+
+
+def is_axis(name: str, texts: Sequence[str]) -> bool:
+    """Of a first column under --transpose: wavelengths, say, by their equal steps or by name."""
+    steps = np.diff(_numbers(texts))
+    if len(steps) < _LEAST_STEPS or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    return bool(np.allclose(steps, steps[0], rtol=0.05, atol=0) or re.fullmatch(_AXIS, _words(name)))
+
+
+def are_years_in_turn(texts: Sequence[str]) -> bool:
+    values = _numbers(texts)
+    return len(values) > 2 and _within(values, (1800, 2100)) and bool((np.abs(np.diff(values)) == 1).all())
 
 
 @lru_cache(2)  # the reader and the roles both ask, and so does each file of a batch
@@ -111,13 +146,13 @@ def _continues_a_date(names: Sequence[str], at: int, rule_before: _Rule | None) 
     if own not in _SHORT_CALENDAR or rule_before is not _CALENDAR_RULE:
         return False
     is_followed = bool(_SHORT_CALENDAR.intersection(after)) and own != "min"
-    return is_followed or names[at - 1].lower() in _SHORT_CALENDAR
+    return is_followed or names[at - 1].lower() in (*_SHORT_CALENDAR, "yyyy")
 
 
 def _may_tell(names: Sequence[str]) -> list[str]:
-    """Nearly all the names of a wide table end in a digit, and only the rule for an id allows that."""
+    """Nearly all the names of a wide table end in a digit. Few that tell do: ID_2, Unnamed: 0.1, ...1"""
     return [
-        name for name in names if len(name) <= 40 and (not name[-1:].isdigit() or name[:2].lower() == "id")
+        name for name in names if len(name) <= 40 and (not name[-1:].isdigit() or name.startswith(_NUMBERED))
     ]
 
 

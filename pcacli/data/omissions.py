@@ -54,7 +54,8 @@ class Lines(NamedTuple):
         return ", ".join(places) + (f" and {more:,} more" if more else "")
 
     def texts(self) -> str:
-        return listing(list(dict.fromkeys(shortened(line.text) for line in self.first)), 3)
+        shown = ", ".join(shortened(line.text) for line in self.first[:3])
+        return f"{shown} and {self.size - 3:,} more" if self.size > 3 else shown
 
 
 class Omissions(NamedTuple):
@@ -101,7 +102,7 @@ class Omissions(NamedTuple):
             if whole not in met:
                 absent += [f"'{item}'" for item in items or [whole] if item not in met]
         if absent:
-            hint = "it goes by each row's first label, letter for letter; * stands for any text"
+            hint = "it goes by the first column that is carried as a label, letter for letter; * is any text"
             raise PcaError(f"--exclude-rows: there is no row {listing(absent)}", hint)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pcacli.data.cells.kinds import Kind
 from pcacli.data.cells.suffixes import split_suffix
 from pcacli.data.names import is_numbered, label_names, names_picked, positions
-from pcacli.data.non_measurements import features, non_measurements, telling_names
+from pcacli.data.non_measurements import are_years_in_turn, features, is_axis, non_measurements, telling_names
 from pcacli.data.source import Selection, Source
 from pcacli.errors import Note, PcaError, UsageError, counted, listing
 from pcacli.pca.arrays import Indices
@@ -56,14 +56,15 @@ def choose_roles(source: Source) -> Roles:
 
     # A range or a pattern may sweep up text columns; only one asked for by name is forced to be numbers.
     spelled_out = {name.strip() for spec in options.columns for name in (spec, *spec.split(","))}
-    chosen -= textual - spelled_out - _suffixed_like(source, spelled_out)
     chosen -= carried | excluded
+    suffixes = _suffixes(source, chosen & textual)
+    units = {name: own[0] for name, own in suffixes.items() if name in spelled_out or len(set(own)) == 1}
+    chosen -= textual - spelled_out - units.keys()
     labels = (carried | textual | marked | reasons.keys()) - chosen - excluded
     others = set(names) - chosen if options.columns else labels | excluded
     numbers = [position for position, name in enumerate(names) if name not in others]
     if not numbers:
         raise _no_numbers(source, reasons)
-    units = _units(source, chosen & textual)
     roles = _roles(source, [names[position] for position in numbers], numbers, labels, units)
     return replace(roles, reasons=reasons)
 
@@ -132,7 +133,20 @@ def _no_measurements(source: Source, decided: Collection[str]) -> dict[str, str]
         reasons = non_measurements(names, texts.__getitem__)
     if source.options.transpose:
         reasons |= dict.fromkeys(features(names), "about the variables")
+    if names[0] not in decided and names[0] not in reasons and source.has_own_names and not source.geometry:
+        reasons |= _about_first_column(source)
     return {name: what for name, what in reasons.items() if name not in decided}
+
+
+def _about_first_column(source: Source) -> dict[str, str]:
+    """By its values: the corner of a heading of several rows names those, and not the column below."""
+    if not source.options.transpose and not source.annotations:
+        return {}
+    name = source.names[0]
+    (texts,) = source.first_texts([0])
+    if are_years_in_turn(texts):
+        return {name: "a date"}
+    return {name: "an axis"} if source.options.transpose and is_axis(name, texts) else {}
 
 
 def _flagged_throughout(source: Source) -> set[str]:
@@ -143,21 +157,16 @@ def _flagged_throughout(source: Source) -> set[str]:
     return names if source.options.flags else set(filter(_STARTS_WITH_YEAR.match, names))
 
 
-def _suffixed_like(source: Source, specs: Collection[str]) -> set[str]:
-    """The columns with a unit in every cell that the patterns among `specs` pick."""
-    picked = names_picked([spec for spec in specs if "*" in spec], source.names, "--columns")
-    return picked & {source.names[column] for column in np.flatnonzero(source.profile.all_suffixed)}
-
-
-def _units(source: Source, names: Collection[str]) -> dict[str, str]:
-    """Of those columns that have one in every cell. The first cell shows it."""
+def _suffixes(source: Source, names: Collection[str]) -> dict[str, list[str]]:
+    """Those of the first cells, for the columns that have a unit in every cell."""
+    if not names:
+        return {}
     columns = [at for at in np.flatnonzero(source.profile.all_suffixed).tolist() if source.names[at] in names]
-    units = {}
+    suffixes = {}
     for column, texts in zip(columns, source.first_texts(columns) if columns else [], strict=True):
-        suffixes = (split_suffix(text.strip())[1].strip() for text in texts)
-        if unit := next(filter(None, suffixes), None):
-            units[source.names[column]] = unit
-    return units
+        if own := list(filter(None, (split_suffix(text.strip())[1].strip() for text in texts))):
+            suffixes[source.names[column]] = own
+    return suffixes
 
 
 def _no_numbers(source: Source, reasons: Mapping[str, str]) -> PcaError:

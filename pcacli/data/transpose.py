@@ -93,6 +93,7 @@ def _variable_names(
     """Empty where no label gives them. A model goes on with the label that it was fitted by, or with none."""
     about_variables = features(roles.labels)
     labels = [at for at, name in enumerate(roles.labels) if name not in about_variables]
+    labels = labels or list(range(len(roles.labels)))
     if not labels:
         return []
     naming = roles.selection.first_label if roles.selection.first_label in labels else labels[0]

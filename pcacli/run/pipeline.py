@@ -10,7 +10,7 @@ from pcacli.data.source import Rereading, Source
 from pcacli.data.suspects.drop import DropSuspects
 from pcacli.data.suspects.evidence import Scope
 from pcacli.data.suspects.watch import Screening, Watch
-from pcacli.errors import naming_file
+from pcacli.errors import Note, listing, naming_file
 from pcacli.model.model import Model
 from pcacli.model.save import draft_model_file, save_model
 from pcacli.run.fit import Needs, fit
@@ -70,5 +70,6 @@ def _rows_for_model(source: Source, model: Model, job: Job) -> Dataset:
     rows.notes.extend(notes)
     if fill_codes and source.options.suspects != "keep":
         rows = rows.through(DropSuspects(fill_codes))
+        rows.notes.append(Note(f"the model takes fill codes as missing in {listing(list(fill_codes))}"))
     screened, _ = drop_suspects(rows)
     return screened

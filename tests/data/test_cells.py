@@ -65,7 +65,7 @@ def test_a_unit_among_plain_numbers_is_no_flag(cell):
 def test_a_unit_in_every_cell(unit, kind):
     source = as_source(with_cells({(row, 0): "{}" + unit for row in range(30)}), kind)
     assert pcacli.fit(source).labels == ("c0",)
-    for columns in ("c0,c1,c2", "c*"):
+    for columns in ("c0,c1,c2", "c0..c2", "c*"):
         model = pcacli.fit(source, 2, columns=columns, save_model="m.json")
         close(model.eigenvalues, svd(FRAME).eigenvalues[:2])
     close(pcacli.load("m.json").project(source), SCORES)
@@ -117,6 +117,11 @@ def test_one_rerun_gets_past_all_the_bad_cells(way):
     frame.iloc[199_000, 1] = 10
     kept = frame.drop([row for row, _ in marks])
     close(explain(f"{source} {options}", stdin=content)["eigenvalues"], svd(kept).eigenvalues)
+
+
+def test_failed_readings_do_not_make_a_label_however_many():
+    table = with_cells({(row, 1): "ND" for row in range(20)})
+    assert hinted(run("reduce", export("t.csv", table), code=1).errors) == "--na 'ND'"
 
 
 def test_many_different_words_point_to_the_column():

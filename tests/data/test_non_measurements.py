@@ -23,6 +23,7 @@ LABELS = {
     "time": 1_700_000_000 + WHOLE,
     "ID_patient": WHOLE,
     "userid": WHOLE,
+    "Unnamed: 0.1": COUNT,
     "#": COUNT,
     "No.": COUNT,
     "Sample No": COUNT * 3,
@@ -34,6 +35,7 @@ MEASUREMENTS = {
     "day": WHOLE / 8,
     "years": WHOLE,
     "NO": WHOLE,
+    "sales_to_date": WHOLE + 40_000,
     "lipid": WHOLE,
     "id_mm": WHOLE / 8,
     "mm": WHOLE,
@@ -88,6 +90,12 @@ def test_what_describes_the_genes_is_no_sample():
     close(result.scores, GENE_SCORES)
     assert pcacli.load("m.json").columns == tuple(GENES.index)
     close(run("reduce --model m.json t.csv --columns c1,c3").scores, GENE_SCORES[[1, 3]])
+
+
+@pytest.mark.parametrize(("name", "axis"), [("x", 400 + 2 * COUNT), ("Raman shift", 400 + COUNT**1.5)])
+def test_a_spectrums_axis_names_the_variables(name, axis):
+    table = pd.DataFrame({name: axis[:20]}).join(GENES.reset_index(drop=True))
+    close(run("reduce --transpose -k 2", export("t.csv", table)).scores, GENE_SCORES)
 
 
 def test_a_faint_column_is_warned_of_under_transpose():

@@ -43,10 +43,13 @@ CODES = {
     "99": (FRAME, {(3, 1): 99, (20, 1): 99}),
     "-999 and -99.99": (FRAME, {(3, 1): -999, (20, 1): -999, (4, 2): -99.99, (5, 2): -99.99}),
     "once in each of two columns": (FRAME, {(3, 1): -9999, (20, 2): -9999}),
+    "-999 once": (FRAME, {(3, 1): -999}),
+    "nearly throughout": (FRAME.assign(c1=5.0), {(row, 1): 9999 for row in range(15)}),
+    "the ends of a type": (FRAME, {(3, 1): 9.96921e36, (4, 1): 9.96921e36, (5, 2): -32768, (6, 2): -32768}),
     "at both ends": (FRAME, {(3, 1): -999, (4, 1): -999, (5, 1): 9999, (6, 1): 9999}),
     "one negative value": (FRAME * [1, 1, 900, 1], {(row, at): -200 for row in (3, 4) for at in (0, 1, 2)}),
     "-1 on a scale from 1": (likert(), {(row, at): -1 for row in (3, 4) for at in (0, 5)}),
-    "reasons for a gap": (likert(), {(3, 1): 99, (4, 1): 99, (5, 1): 98, (6, 1): 77}),
+    "reasons for a gap": (likert(), {(3, 1): 99, (4, 1): 99, (5, 1): 98, (6, 1): 77, (7, 2): 77}),
     "9 throughout": (likert(), {(row + at, at): 9 for row in (3, 40) for at in range(4)}),
 }
 
@@ -80,6 +83,7 @@ def test_float32_codes():
 RANDOM = np.random.default_rng(0)
 ORDINARY = {
     "a lone extreme": with_values({(3, 1): 99}),
+    "prices": FRAME.assign(price=[4.99, 9.99, 19.99, 99.99] * 10),
     "percentages": pd.DataFrame(RANDOM.integers(0, 100, (2000, 5))),
     "a steady pressure": with_values({(3, 1): 999, (4, 1): 999}, FRAME / 10 + 1010),
     "a design": pd.DataFrame(RANDOM.choice([-1, 1], (60, 5))),
@@ -96,6 +100,7 @@ ORDINARY = {
     "twins": with_row(
         FRAME.iloc[0] * 1e5, "q", 9, with_values({(0, at): FRAME.iloc[0, at] * 1e5 for at in range(4)})
     ),
+    "a sample called Average": with_row(FRAME.mean() + 1, "Average", 40),
     "a sample called Total": with_row(FRAME.mean() + 1, "Total", 40),
 }
 
@@ -120,6 +125,33 @@ def test_a_total_wherever_it_stands(frame, place):
     model = pcacli.fit("t.csv", suspects="drop")
     close(model.mean, frame.dropna().mean())
     assert list(model.project("t.csv")["name"]) == NAMES
+
+
+def test_a_spreadsheets_subtotals():
+    groups = [
+        with_row(FRAME[at : at + 4].sum(), f"g{at} Total", 4, FRAME[at : at + 4]) for at in range(0, 40, 4)
+    ]
+    table = pd.concat([*groups, with_row(FRAME.sum(), "Grand Total", 0)[:1]])
+    close(pcacli.fit(table, suspects="drop").mean, FRAME.mean())
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [{"Mean": FRAME.mean(), "SD": FRAME.std()}, {"Total": [FRAME["c0"].sum(), 30, 30, 30]}],
+    ids=["mean", "total"],
+)
+def test_statistics_below_the_rows(closing):
+    table = pd.concat(
+        [FRAME.assign(name=NAMES), *(with_row(row, name, 0)[:1] for name, row in closing.items())]
+    )
+    with pytest.raises(pcacli.PcaError, match=f"'{list(closing)[-1]}'"):
+        pcacli.fit(table)
+    close(pcacli.fit(table, suspects="drop").eigenvalues[:2], svd(FRAME).eigenvalues[:2])
+
+
+def test_a_dead_sensor_in_a_models_new_data():
+    with pytest.raises(pcacli.PcaError, match="-999"):
+        pcacli.fit(FRAME).project(FRAME.assign(c1=-999.0))
 
 
 def test_totals_that_say_so():

@@ -11,6 +11,7 @@ from pcacli.data.cells.cells import Cells
 from pcacli.data.cells.kinds import Kind, classify
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.suffixes import BELOW
+from pcacli.data.names import says_total
 from pcacli.errors import PcaError, listing, quoted
 from pcacli.pca.arrays import Indices
 
@@ -29,6 +30,7 @@ class Fault(NamedTuple):
     file: str
     line: int
     column: str
+    may_be_heading: bool
 
 
 class BadCells(PcaError):
@@ -37,16 +39,27 @@ class BadCells(PcaError):
 
 
 def bad_cells(
-    cells: Cells, lines: Indices, columns: Indices, names: Sequence[str], file: str, notation: Notation
+    cells: Cells,
+    lines: Indices,
+    columns: Indices,
+    names: Sequence[str],
+    file: str,
+    notation: Notation,
+    below_names: int = 0,
 ) -> BadCells:
-    """The error for the cells that `notation` found fault with, each on a line and in a column."""
+    """The error for the cells that `notation` found fault with, each on a line and in a column.
+
+    `below_names` is the line of the first row under a header.
+    """
     coded = cells.strings().dictionary_encode()
     _, firsts = np.unique(arrow.to_numpy(coded.indices, np.int32), return_index=True)
     kinds = classify(Cells.of(coded.dictionary)).tolist()
     faults = []
     for text, kind, at in zip(coded.dictionary.to_pylist(), kinds, firsts, strict=True):
-        remedy, complaint = _diagnose(text.strip(), kind, notation)
-        faults.append(Fault(remedy, complaint, file, int(lines[at]), names[columns[at]]))
+        column = names[columns[at]]
+        remedy, complaint = _diagnose(text.strip(), kind, column, notation.units.get(columns[at]), notation)
+        may_be_heading = bool(lines[at] == below_names) and kind == Kind.WORD
+        faults.append(Fault(remedy, complaint, file, int(lines[at]), column, may_be_heading))
     return _error(faults, [names[column] for column in np.unique(columns)])
 
 
@@ -84,12 +97,19 @@ def _with_later_ones(error: BadCells, results: Iterator[object]) -> BadCells:
     return error
 
 
-def _diagnose(text: str, kind: int, notation: Notation) -> tuple[str, str]:
+def _diagnose(text: str, kind: int, column: str, unit: str | None, notation: Notation) -> tuple[str, str]:
     shown = f"'{text[:_MOST_SHOWN]}...'" if len(text) > _MOST_SHOWN else f"'{text}'"
     if kind in notation.conflicting_kinds:
         return "", f"{shown} does not fit this file's decimal mark, '{notation.decimal}' (see --decimal)"
     if kind == Kind.WITH_UNIT:
-        return "", f"{shown} has a unit that the rest of its column has not"
+        return (
+            "",
+            f"{shown} is not in the column's unit, {unit}"
+            if unit
+            else f"{shown} has a unit, unlike the others",
+        )
+    if says_total(text):
+        return f"--label {quoted(column)}", f"{shown} is not a number"
     if kind == Kind.FLAGGED and not notation.flags:
         return "--flags", f"{shown} is a number with a flag"
     if kind == Kind.NEARLY and re.match(BELOW, text) and not notation.below:
@@ -128,8 +148,13 @@ def _hint(faults: Sequence[Fault], columns: Sequence[str]) -> str:
         remedies.remove("--below half")
     hint = "correct the cells"
     if all(remedies) and len(faults) <= _MOST_FAULTS:
-        hint = f"give {' '.join(remedies)}, which {_effects(remedies)}"
-    if len(columns) > _MOST_COLUMNS or not all(map(_may_be_no_measurement, remedies)):
+        options = f"give {' '.join(remedies)}, which {_effects(remedies)}"
+        may_hold_values = any(re.match(r"--na .*\d", remedy) for remedy in remedies)
+        hint = f"{hint} or, if they hold no value, {options}" if may_hold_values else options
+    if len(faults) > 1 and all(fault.may_be_heading for fault in faults):
+        line = faults[0].line
+        hint = f"if line {line} belongs to the heading, give --lines {line + 1}..; if not, {hint}"
+    if len(columns) > _MOST_COLUMNS or any(remedy.startswith(("--below", "--label")) for remedy in remedies):
         return hint
     labels = " ".join(f"--label {quoted(column)}" for column in columns)
     return f"{hint}; or carry what is no measurement, with {labels}"
@@ -140,11 +165,9 @@ def _effects(remedies: Sequence[str]) -> str:
         "--flags": "drops the flags",
         "--below half": "takes half of each limit (or choose zero, limit or missing)",
         "--below zero": "takes 0 for what is below a limit (or choose missing)",
+        "--label": "carries the column",
+        "--na": "takes such cells as missing",
     }
     return " and ".join(
-        dict.fromkeys(effects.get(remedy, "takes such cells as missing") for remedy in remedies)
+        effect for start, effect in effects.items() if any(own.startswith(start) for own in remedies)
     )
-
-
-def _may_be_no_measurement(remedy: str) -> bool:
-    return not remedy.startswith("--below")

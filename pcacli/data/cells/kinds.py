@@ -25,17 +25,18 @@ class Kind(IntEnum):
 
     MISSING = 0
     WORD = 1
-    WITH_UNIT = 2  # 12 kg
-    FLAGGED = 3  # 125 b
-    NEARLY = 4  # meant as a number, but not one: <0.1, inf
-    WHOLE = 5
-    CODE = 6  # 00501
-    POINT = 7  # 3.5: a number only where the decimal mark is a point
-    GROUPED_POINT = 8  # 1,234.5 and 1,234,567: likewise
-    COMMA = 9
-    GROUPED_COMMA = 10
-    MAYBE_POINT = 11  # 1.265: either a decimal point or a thousands separator
-    MAYBE_COMMA = 12
+    FAILED = 2  # a word that stands for a reading that failed: ERR, n.d.
+    WITH_UNIT = 3  # 12 kg
+    FLAGGED = 4  # 125 b
+    NEARLY = 5  # meant as a number, but not one: <0.1, inf
+    WHOLE = 6
+    CODE = 7  # 00501
+    POINT = 8  # 3.5: a number only where the decimal mark is a point
+    GROUPED_POINT = 9  # 1,234.5 and 1,234,567: likewise
+    COMMA = 10
+    GROUPED_COMMA = 11
+    MAYBE_POINT = 12  # 1.265: either a decimal point or a thousands separator
+    MAYBE_COMMA = 13
 
 
 Kinds = NDArray[np.uint8]
@@ -45,6 +46,10 @@ _MISSING_WORDS = "na|n/a|nan|null|none"
 _MISSING_SIGNS = r"\?|\.{1,3}|…|[-‐-―−]+|:(?: ?[a-z]{1,3})?"  # a gap may have a flag too, as in ': c'
 _SHEET_ERRORS = r"#n/a|#nv|#[¡¿]?[^\W\d]{3,}(?:/0)?[!?]|err:999"  # in any language, such as #WERT!
 _MISSING = re.compile(f"|{_MISSING_WORDS}|{_MISSING_SIGNS}|{_SHEET_ERRORS}", re.I)
+_FAILED = re.compile(
+    r"\W*(err(or)?|fail(ed)?|absent|missing|invalid|time[d ]*out|overflow|n\.?d|bdl|undetermined|saturated"
+    r"|no ?data|not detected|trace|pending|suppressed|offline)\W*\d*"
+)
 _LONGEST_NUMBER = 400
 _CURRENCY = r"(?:(?:[A-Z]{1,2}(?=\$))?[$¢-¥₠-₿]\s*)"
 
@@ -116,7 +121,10 @@ def _kind_of(shape: str) -> Kind:
 
 
 def _kind_of_text(shape: str) -> Kind:
+    if _FAILED.fullmatch(shape.lower()):
+        return Kind.FAILED
     number, suffix = split_suffix(shape)
+    number = number.lstrip("<≤ ")
     if not suffix or not (_WITH_POINT.fullmatch(number) or _WITH_COMMA.fullmatch(number)):
         return Kind.WORD
     if is_flag(suffix, number):

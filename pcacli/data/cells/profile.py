@@ -53,12 +53,12 @@ class Profile:
     @cached_property
     def all_suffixed(self) -> Mask:
         """Columns in which every value has a unit or a flag."""
-        return (self.suffixed > 0) & (self.numbers == 0) & (self.counts[Kind.WORD] == 0)
+        return (self.suffixed > 0) & (self.numbers == 0) & (self.words == self.suffixed)
 
     @cached_property
     def numeric(self) -> Mask:
-        """Columns that are mostly numbers. Among plain ones, suffixed ones count, however many they are."""
-        has_few_words = _FEW * self.counts[Kind.WORD] <= self.numbers + self.suffixed
+        """Columns that are mostly numbers. Among plain ones, flagged or failed ones count, however many."""
+        has_few_words = _FEW * self.counts[Kind.WORD] <= self.numbers + self.words - self.counts[Kind.WORD]
         return (self.numbers > 0) & ((self.numbers >= self.words) | has_few_words)
 
     @cached_property
@@ -76,7 +76,7 @@ class Profile:
         return "." if points >= commas else ","
 
     def has_marks(self, columns: Indices) -> bool:
-        return bool(self.counts[Kind.POINT :].any(axis=0)[columns].any())
+        return bool(self.counts[Kind.POINT :].sum(axis=0)[columns].any())
 
 
 def kind_counts(column: pa.Array, na: Sequence[str]) -> Counts:

@@ -3,7 +3,7 @@
 import re
 
 BELOW = r"^\s*[<≤]=?\s*"
-_SYMBOLS = r"[*†‡#]+|\[[a-z]{1,3}\]|\([a-z]{1,3}\)"
+_SYMBOLS = r"[*†‡#]+|\[[a-z0-9]{1,3}\]|\([a-z]{1,3}\)"
 FLAG_AT_END = rf"\s*(?:{_SYMBOLS}|[A-Za-z]+)$"
 
 _NUMBER_AND_SUFFIX = re.compile(rf"(.*?\d%?)(\s*(?:{_SYMBOLS}|[°º]?[^\W\d_][\w/·°^]*\.?|°))")

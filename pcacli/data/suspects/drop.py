@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pcacli.data import arrow
 from pcacli.data.block import Block
 from pcacli.data.cells.tricks import as_mask
-from pcacli.data.suspects.totals import Total
+from pcacli.data.suspects.totals import SUBTOTAL, Total, is_subtotal
 from pcacli.pca.arrays import Mask
 
 Codes = Mapping[str, Sequence[float]]  # by column
@@ -42,5 +42,9 @@ class DropSuspects:
         is_total = np.isin(block.lines_at(np.arange(len(block))), lines)
         telling = {(at, total.labels[at]) for total in self.totals if (at := total.telling_label) is not None}
         for at, text in telling:
-            is_total |= as_mask(pc.is_in(arrow.as_text(block.labels[at]), arrow.strings([text])))
+            texts = arrow.as_text(block.labels[at])
+            is_alike = (
+                pc.ends_with(texts, SUBTOTAL) if is_subtotal(text) else pc.is_in(texts, arrow.strings([text]))
+            )
+            is_total |= as_mask(is_alike)
         return is_total

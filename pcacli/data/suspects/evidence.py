@@ -72,7 +72,7 @@ class Evidence:
                 self._put_between(finished)
 
     @np.errstate(all="ignore")
-    def suspects(self, columns: Sequence[str], known_codes: Collection[float] = ()) -> Suspects:
+    def suspects(self, columns: Sequence[str], known_codes: Collection[float] | None) -> Suspects:
         """A total may be that of its own file, or of all."""
         totals = self.totals + [total for sums in self.files for total in sums.totals()]
         if len(self.files) > 1:

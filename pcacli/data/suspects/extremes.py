@@ -28,9 +28,16 @@ def _with_signs(sizes: list[float]) -> Floats:
 _NINES = [float(f"{'9' * whole}.{'9' * places}") for whole in range(1, 13) for places in range(7)]
 # Surveys give other reasons for a gap as 97, 98, 77 and 88. These count only beside nines.
 _COMPANIONS = [float(lead * count + last) for lead, last in ("97", "98", "77", "88") for count in range(1, 9)]
-NINES = _with_signs(_NINES)
-COMPANIONS = np.sort([*_with_signs(_COMPANIONS), -7, -8])
-_CODE_SHAPED = np.sort(np.concatenate([NINES, COMPANIONS]))
+# Loggers and NetCDF fill with the ends of their types of number, printed to any number of digits.
+_LIMITS = [6999, 7999, 2**15 - 1, 2**15, 2**31 - 1, 2**31, 1e20, 1e30]
+_LIMITS += [
+    float(f"{end:.{digits}e}")
+    for end in (3.4028234663852886e38, 9.969209968386869e36)
+    for digits in range(1, 17)
+]
+CODES = np.sort([*_with_signs(_NINES), *_LIMITS, *(-limit for limit in _LIMITS)])
+COMPANIONS = np.sort([*_with_signs(_COMPANIONS), 8, -7, -8])
+_CODE_SHAPED = np.sort(np.concatenate([CODES, COMPANIONS]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +103,8 @@ def _stands_apart(extreme: Floats, sample: Floats) -> Mask:
 
 
 def is_off_a_short_scale(values: Floats, high: Floats) -> Mask:
-    """As 9 is beside answers from 1 to 5, though no further off than they are wide."""
-    return (values == 9) & (high <= 5)
+    """As 8 and 9 are beside answers from 1 to 5, though no further off than those are wide."""
+    return (values >= 8) & (values <= 9) & (high <= 5)
 
 
 def is_among(values: Floats, codes: Floats) -> Mask:

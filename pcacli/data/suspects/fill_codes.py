@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.data.suspects.extremes import COMPANIONS, NINES, Extremes, is_among, is_off_a_short_scale
+from pcacli.data.suspects.extremes import CODES, COMPANIONS, Extremes, is_among, is_off_a_short_scale
 from pcacli.pca.arrays import Floats, Indices, Mask
 
 _WIDE = 100  # among so many columns, some repeat a short code by chance
@@ -22,19 +22,23 @@ class FillCode(NamedTuple):
     line: int
 
 
-def fill_codes(extremes: Extremes, names: Sequence[str], known: Collection[float] = ()) -> list[FillCode]:
-    """`known` are the codes that a model has met."""
+def fill_codes(extremes: Extremes, names: Sequence[str], known: Collection[float] | None) -> list[FillCode]:
+    """In a model's new data, `known` are the codes that it has met. In a fit it is None."""
     if not len(extremes.outliers):
         return []
     field = _without_near_ones(extremes)
-    is_code = np.zeros(len(field.outliers), bool)
-    for value in {*field.repeated_values(), *known}:
-        is_code |= _as_code(field, value, value in known)
+    is_code = field.is_only_negative & field.is_shaped & (field.values <= -999)  # even once
+    for value in {*field.repeated_values(), *(known or ())}:
+        is_code |= _as_code(field, value, value in (known or ()))
     if is_code.any():
-        is_code |= (
-            field.is_far & is_among(field.values, COMPANIONS) & np.isin(field.columns, field.columns[is_code])
+        is_shaped = field.is_shaped | is_among(field.values, COMPANIONS)
+        beside_codes = field.is_far & is_shaped & np.isin(field.columns, field.columns[is_code])
+        is_code |= beside_codes | (
+            field.is_far & np.isin(field.values, field.values[beside_codes & ~field.is_shaped])
         )
-        is_code |= field.fills_its_column & is_among(field.values, NINES) & (np.abs(field.values) >= 99)
+    if is_code.any() or known is not None:  # in a fit, a constant column does no harm by itself
+        least = 99 if is_code.any() else 999
+        is_code |= field.fills_its_column & field.is_shaped & (np.abs(field.values) >= least)
     return [
         FillCode(names[column], value, count, file, line)
         for column, value, count, line, file in field.outliers[is_code].tolist()
@@ -58,7 +62,9 @@ class _Field:
 
         negatives = np.bincount(self.columns[self.values < 0], minlength=self.width)
         self.is_only_negative = (self.values < 0) & (self.low >= 0) & (negatives[self.columns] == 1)
-        self.is_far |= self.is_only_negative & is_among(self.values, NINES) & (self.values <= -9)
+        self.is_shaped = is_among(self.values, CODES)
+        self.is_far &= ~_are_prices(self.values, self.high)
+        self.is_far |= self.is_only_negative & self.is_shaped & (self.values <= -9)
         self.is_far |= is_off_a_short_scale(self.values, self.high)
         self.signed_columns = np.count_nonzero((negatives > 0) | (extremes.low < 0))
         self.fills_its_column = np.isnan(self.low) & (np.bincount(self.columns)[self.columns] == 1)
@@ -66,6 +72,11 @@ class _Field:
     def repeated_values(self) -> list[float]:
         values, which = np.unique(self.values, return_inverse=True)
         return values[np.bincount(which, self.counts) > 1].tolist()
+
+
+def _are_prices(values: Floats, high: Floats) -> Mask:
+    """As 99.99 is above 19.99."""
+    return (values > 0) & (values % 1 > 0) & (np.abs(values % 1 - high % 1) < 1e-6) & (values % 1 > 0.98)
 
 
 def _without_near_ones(extremes: Extremes) -> _Field:
@@ -88,20 +99,18 @@ def _as_code(field: _Field, value: float, is_known: bool) -> Mask:
     if value < 0 and (_is_shared_negative(field, value, has_it) or (is_known and value < -9)):
         return has_it
     is_far = has_it & field.is_far
-    if value not in NINES:
-        return np.zeros_like(has_it)
-
-    counts = field.counts[is_far & (field.high > field.low)]
+    is_long = value <= -999 or value > 999 or not value.is_integer()  # and so no count
+    counts = field.counts[is_far & ((field.high > field.low) | (abs(value) > 999 or value == -999))]
     repeating = np.count_nonzero(counts > 1)
+    is_widespread = repeating >= max(_SEVERAL, field.width / 50)
+    if value not in CODES:
+        return is_far & (is_widespread and abs(value) > 9 and value in COMPANIONS)
     if value == 9:  # an ordinary count, unless a questionnaire has it throughout
-        return is_far & (repeating >= max(_SEVERAL, field.width / 10))
-    if value <= -999 or abs(value) > 999 or not value.is_integer():
-        may_be_single = abs(value) >= 999 or value < 0
+        return is_far & (is_widespread and repeating >= field.width / 10)
+    if is_long or field.width < _WIDE:
+        may_be_single = value <= -99 or value >= 999
         return is_far & bool(repeating or (may_be_single and len(counts) > 1))
-    if field.width < _WIDE:
-        may_be_single = value in (-99, 999)
-        return is_far & bool(repeating or (may_be_single and len(counts) > 1))
-    if repeating >= max(_SEVERAL, field.width / 50) and value != -9:
+    if is_widespread and value != -9:
         return is_far
     beyond_chance = len(str(field.width)) + (1 if value == -9 else 0)  # 3 among hundreds, 4 among thousands
     return is_far & (field.counts >= beyond_chance) & (field.high > field.low)

@@ -10,7 +10,6 @@ from pcacli.data.suspects.totals import Total
 from pcacli.errors import Note, PcaError, counted, listing
 
 _MOST_NAMED = 20
-_NO_SAMPLE = "is the total of the others, not a sample"
 
 
 class Places(NamedTuple):
@@ -31,14 +30,15 @@ def suspects_error(suspects: Suspects, headers: Lines, has_lines: bool) -> PcaEr
     hint = _hint(suspects, headers)
     if has_lines and len(totals) == 1 and not codes and not headers:
         return PcaError(
-            f"this row {_NO_SAMPLE}{_name(totals[0], ': ')}", hint, file=file, line=totals[0].line
+            f"this row is the total of the others, not a sample{_name(totals[0], ': ')}",
+            hint,
+            file=file,
+            line=totals[0].line,
         )
 
     findings = [f"{value} looks like a fill code in {where}" for value, where in _by_code(codes, places)]
     if totals:
-        findings.append(
-            f"{'each of ' if len(totals) > 1 else ''}{_about_totals(totals, places)} {_NO_SAMPLE}"
-        )
+        findings.append(f"totals of the others, not samples: {_about_totals(totals, places)}")
     if headers:
         findings.append(f"the header is repeated on {headers.places(places.names_files)}")
     return PcaError("; ".join(findings), hint, file=file)
@@ -62,7 +62,7 @@ def _hint(suspects: Suspects, headers: Lines) -> str:
     if suspects.fill_codes:
         effects.append("take fill codes as missing")
     if suspects.totals or headers:
-        effects.append("leave such rows out")
+        effects.append("leave those out")
     hint = f"give --suspects drop to {' and '.join(effects)}"
     return hint if headers else f"{hint}, or --suspects keep if they are real"
 
@@ -71,7 +71,7 @@ def _by_code(codes: Sequence[FillCode], places: Places) -> list[tuple[str, str]]
     """Each code, and the columns that have it."""
     by_value: dict[str, list[str]] = {}
     for code in codes:
-        start = f", from {places.of(code.file, code.line)}" if places.has_lines else ""
+        start = f", the first at {places.of(code.file, code.line)}" if places.has_lines else ""
         text = (
             f"{code.value:.0f}" if code.value.is_integer() and abs(code.value) < 1e15 else f"{code.value:.7g}"
         )

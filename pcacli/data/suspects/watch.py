@@ -21,7 +21,7 @@ class Screening:
     has_lines: bool = True  # a transposed table's rows are on none
     named_rows: Sequence[str] = ()  # by --exclude-rows, which must all be there
     heading_labels: Sequence[str] = ()  # of rows that are there, though in no block
-    known_codes: Collection[float] = ()  # to a model
+    known_codes: Collection[float] | None = None  # to a model, if the rows are its new data
     is_settled: Callable[[FillCode], bool] | None = None  # by a model, one way or the other
 
     def suspects_in(self, evidence: Evidence, columns: Sequence[str]) -> Suspects:

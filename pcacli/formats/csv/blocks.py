@@ -19,11 +19,11 @@ from pcacli.data.omissions import exclude_rows
 from pcacli.data.source import PendingBlock, Selection, Source, columns_at
 from pcacli.errors import Note, PcaError, naming_file
 from pcacli.formats.csv.chunks import Chunk, cut_into_chunks, looking_ahead
-from pcacli.formats.csv.extent import list_tables
+from pcacli.formats.csv.extent import finder_for, list_tables
 from pcacli.formats.csv.heading.signs import are_years
 from pcacli.formats.csv.layout import Layout
 from pcacli.formats.csv.rows import RowCutter, Rows
-from pcacli.formats.csv.tables import Table, TableFinder, several_tables
+from pcacli.formats.csv.tables import several_tables, table_begun
 from pcacli.formats.csv.text import Place, Text
 from pcacli.pca.arrays import Floats, Mask
 from pcacli.pca.moments import NARROW
@@ -77,7 +77,9 @@ class CsvSource(Source):
             if 2 * faults.sum(axis=1).max() >= len(selection.numbers):
                 self._refuse_second_table(chunk)
             rows, columns = np.nonzero(faults)
-            raise bad_cells(grid[rows, columns], lines[rows], columns, self.names, self.name, notation)
+            below_names = self.start.line if self.layout.has_header else 0
+            places = lines[rows], columns
+            raise bad_cells(grid[rows, columns], *places, self.names, self.name, notation, below_names)
         if _has_a_row_of_years(values):
             self._refuse_second_table(chunk)
         self._require_text_to_stay_text(grid, selection, int(lines[-1]) if len(lines) else 0)
@@ -136,21 +138,20 @@ class CsvSource(Source):
 
     def _refuse_second_table(self, chunk: Chunk) -> None:
         """If one starts in this chunk, or just after it. It is asked only where a line is not like a row."""
-        header = self.layout.heading[0].texts if self.layout.heading else ()
-        first_row = self.layout.separator.marks[:1].decode().join(header)
-        finder = TableFinder([Table(0, 0, names=self.names, rows=1, first_row=first_row)])
+        finder = finder_for(self.options)
+        finder.tables.append(table_begun(self.layout.heading[0].texts if self.layout.heading else ()))
         text = b"".join(part.content for part in (chunk, *chunk.following))
-        finder.feed_text(text, chunk.line, self.layout.separator)
+        finder.feed_text(text, chunk.line, self.layout.separator, is_last=True)
         if len(finder.tables) == 1:
             return
-        line = finder.tables[1].line
+        second = finder.tables[1]
         tables = [] if self.text.input.is_pipe else list_tables(self.text, self.options)
-        hint = f"pick one with --table N, or end the first with --lines ..{finder.tables[1].start - 1}"
-        error = (
-            several_tables(tables)
-            if len(tables) > 1
-            else PcaError("another table starts here", hint, line=line)
-        )
+        hint = f"for the first, give --lines ..{second.start - 1}"
+        if self.text.input.is_pipe:
+            hint = f"pick one with --table N; {hint}"
+        error = PcaError("another table starts here", hint, line=second.line)
+        if any(table.line == second.line for table in tables[1:]):
+            error = several_tables(tables)
         error.file = self.name
         raise error
 

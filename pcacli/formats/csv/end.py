@@ -8,7 +8,7 @@ import numpy as np
 from pcacli.data.cells.cells import Cells
 from pcacli.data.cells.kinds import Kind, Kinds, classify, is_text
 from pcacli.data.cells.tricks import is_digit
-from pcacli.formats.csv.heading.doubt import are_faults, has_form_of
+from pcacli.formats.csv.heading.doubt import has_form_of
 from pcacli.formats.csv.records import Records
 from pcacli.pca.arrays import Mask
 
@@ -18,8 +18,9 @@ _SURE_NOTE = re.compile(
     r"|(?:end|eof|eod|notes?|footnotes?|sources?|copyright|©|(?:last )?updated)(?:\s|$)",
     re.I,
 )
-_FOOTNOTE = re.compile(r"[!#%*†‡©¹²³`=_~/\[(<-]|\w{1,2}[.)]\s+\S+\s")  # its mark, or its number
+_FOOTNOTE = re.compile(r"[!#%*†‡©¹²³`=_~/+\[(<-]|\w{1,2}[.)]\s+\S+\s")  # its mark, or its number
 _NEAR_ROWS = 200
+_LABEL_WORDS = 3  # a label may have so many, whatever the others have
 
 
 def count_rows(records: Records, numeric: Mask, fields: int, na: Sequence[str], is_cut: bool) -> int:
@@ -62,7 +63,9 @@ class _Tail:
         numbers, words = self._over_numbers(record)
         if numbers <= words or not self._is_full(record):
             return False
-        return numbers == self._numeric.sum() or not _SURE_NOTE.match(self.filled(record)[0])
+        if numbers == self._numeric.sum():
+            return True
+        return not _SURE_NOTE.match(self.filled(record)[0]) and not self._is_lone_fact(record)
 
     def is_note(self, record: int, last_whole: int) -> bool:
         """Of a record below the last whole row. Any other is read as a row, and refused if it is broken."""
@@ -74,23 +77,35 @@ class _Tail:
             return True
         numbers, words = self._over_numbers(record)
         if numbers:
-            return words > numbers and not self._is_full(record)
+            return (words > numbers and not self._is_full(record)) or self._is_lone_fact(record)
         if self._follows_blank(record):
             return True
         if words and self._is_full(record):
-            return 2 * words <= self._numeric.sum() and not are_faults(filled[-words:])
+            is_prose = len(" ".join(filled).split()) > len(filled) + 2
+            is_alone = len(filled) == 1 and self._kinds[self._records.firsts[record]] == Kind.WORD
+            return bool(is_alone or (is_prose and not self._has_label_of_data(record)))
         return bool(words or _FOOTNOTE.match(filled[0])) or self._is_no_label(record, filled, last_whole)
+
+    def _is_lone_fact(self, record: int) -> bool:
+        """Such as 'Exported,45123', apart from the rows and unlike them."""
+        is_pair = self._numeric.sum() > 2 and len(self.filled(record)) == 2 and not self._numeric[0]
+        return bool(is_pair and self._follows_blank(record) and not self._has_label_of_data(record))
 
     def _is_no_label(self, record: int, filled: list[str], last_whole: int) -> bool:
         """Of a line with text where the rows have labels, and nothing where they have numbers."""
-        above = np.arange(max(last_whole - _NEAR_ROWS, -1), last_whole) + 1
-        labels = self._records.cells[self._records.firsts[above]].texts()
-        if len(filled[0].split()) > max([2, *(len(label.split()) for label in labels)]):
+        longest = max([_LABEL_WORDS, *(len(label.split()) for label in self._labels_above(last_whole + 1))])
+        if len(filled[0].split()) > longest:
             return True
         if self._is_full(record):
             return last_whole >= 0 and len(filled) == 1 and self._labels_in(last_whole) > 1
         is_last = record == len(self._records.fields) - 1
-        return not (is_last and self._is_cut) and not has_form_of(filled[0], labels)
+        return not (is_last and self._is_cut) and not self._has_label_of_data(record)
+
+    def _has_label_of_data(self, record: int) -> bool:
+        return has_form_of(self.filled(record)[0], self._labels_above(record))
+
+    def _labels_above(self, record: int) -> list[str]:
+        return self._records.cells[self._records.firsts[max(record - _NEAR_ROWS, 0) : record]].texts()
 
     def _labels_in(self, record: int) -> int:
         return int(is_text(self._kinds[self._records.span(record)]).sum())

@@ -66,7 +66,7 @@ class Head:
 
     def _starts_with(self, mark: bytes) -> Mask:
         firsts = self.records.firsts
-        return (self.records.cells[firsts].first_bytes == mark[0]) & (self.kinds[firsts] == Kind.WORD)
+        return (self.records.cells[firsts].first_bytes == mark[0]) & is_text(self.kinds[firsts])
 
     @cached_property
     def first_allowed(self) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -38,11 +39,13 @@ class Layout:
     heading: Sequence[HeadingRow] = ()  # the rows that cannot be data if they stand again
 
 
-def find_layout(head: Head, options: ReadOptions, expected_names: tuple[str, ...] = ()) -> Layout:
-    """`expected_names` are what a model is looking for."""
+def find_layout(
+    head: Head, options: ReadOptions, expected_names: tuple[str, ...] = (), header_row: int | None = None
+) -> Layout:
+    """`expected_names` are what a model is looking for. With a `header_row`, the head starts there."""
     body = Body(head, expected_names)
-    if options.header_row:
-        return _with_header(body, _asked_header(body, options.header_row), options)
+    if header_row:
+        return _with_header(body, _asked_header(body, header_row), options)
     data = _first_full_row(body, options.header)
     found = None if options.header is False else find_header(body, data, is_forced=bool(options.header))
     if found is None:
@@ -92,11 +95,12 @@ def _with_header(body: Body, header: Header, options: ReadOptions) -> Layout:
 
 
 def _given_names(body: Body, header: Header, annotations: Annotations) -> list[str]:
-    """A column that the header leaves blank may be named in the row above, or in one that completes it."""
+    """A column that the header leaves blank may be named in another row of the heading."""
     names = list(header.row.texts)
-    above = body.row_just_above(header.record) if not header.row.named[1 : body.used_width].all() else None
-    if above:
-        names = [name or other for name, other in zip(names, above.texts, strict=True)]
+    if not header.row.named[1 : body.used_width].all():
+        for row in filter(None, [body.row_just_above(header.record), *list(annotations.rows.values())[:1]]):
+            names[1:] = [name or other for name, other in zip(names[1:], row.texts[1:], strict=True)]
+            names[0] = names[0] or ("" if row in annotations.rows.values() else row.texts[0])
     last = annotations.completion or next(reversed(annotations.rows.values()), None)
     if last and not last.named[1:].any():
         (index_name, *_) = last.texts
@@ -109,8 +113,8 @@ def _heading_rows(head: Head, header: Header, stop: int) -> list[HeadingRow]:
     """A short header such as 0,1,2 may well stand again as data."""
     if header.sign == Sign.COUNT and head.numbers[header.record] == head.records.fields[header.record] < 8:
         return []
-    records = [record for record in range(header.record, stop) if head.filled[record]]
-    return [HeadingRow.of(head.texts(record)) for record in records]
+    rows = (head.texts(record) for record in range(header.record, stop) if head.filled[record])
+    return [HeadingRow.of(texts) for texts in rows if any(map(str.isalnum, chain.from_iterable(texts)))]
 
 
 def _without_header(body: Body, data: int, header: bool | None) -> Layout:

@@ -30,10 +30,12 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     text = Text(input, Encoding(options.encoding))
     extent = find_extent(text, options)
     placed = read_head(text, extent.start, extent.stop, options)
+    if placed.head.is_empty and options.header_row:
+        raise PcaError(f"--header-row {options.header_row} is past the last line")
     if placed.head.is_empty:
         return no_table(input.name)
     _refuse_what_is_no_one_table(placed, text, options)
-    layout = find_layout(placed.head, options, expected.names)
+    layout = find_layout(placed.head, options, expected.names, extent.header_row)
     start = placed.place_of(layout.first)
     first = layout.first
     first_allowed, _ = options.line_range
@@ -68,6 +70,8 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         has_end=not expected.are_scores,
     )
     telling = {*telling_names(layout.names), *np.flatnonzero(source.profile.all_suffixed).tolist()}
+    if options.transpose or layout.annotations:
+        telling.add(0)  # it may be an axis
     source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
     if not placed.is_whole:
         survey_if_needed(source, head.records.cells[grid], expected)

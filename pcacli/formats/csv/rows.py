@@ -52,8 +52,8 @@ class RowCutter:
             if is_last
             else count
         )
-        repeats = self._repeated_heading(records)
-        if stop < count or repeats or (not is_last and _may_end_in_title(records)):
+        repeats, has_namesakes = self._repeated_heading(records)
+        if stop < count or repeats or has_namesakes or (not is_last and _may_end_in_title(records)):
             refuse_second_table()
             repeats = [record for record in repeats if record < stop]
             ends = [
@@ -72,10 +72,20 @@ class RowCutter:
             refuse_second_table()
             raise
 
-    def _repeated_heading(self, records: Records) -> list[int]:
-        if self.options.suspects == "keep" or not len(records.fields):
-            return []
-        return sorted({record for row in self.layout.heading for record in row.repeats_among(records)})
+    def _repeated_heading(self, records: Records) -> tuple[list[int], bool]:
+        """The records that repeat one of its rows, and whether a few start as the header does."""
+        if not len(records.fields) or not self.layout.heading:
+            return [], False
+        likely = [row.likely_among(records) for row in self.layout.heading]
+        has_namesakes = (
+            self.layout.heading[0].probe == 0 and 0 < len(likely[0]) <= len(records.fields) // 10 + 1
+        )
+        if self.options.suspects == "keep":
+            return [], has_namesakes
+        pairs = zip(self.layout.heading, likely, strict=True)
+        return sorted(
+            {record for row, own in pairs for record in row.repeats_among(records, own)}
+        ), has_namesakes
 
     def _lines(self, records: Records, chosen: list[int], chunk: Chunk) -> Lines:
         texts = [records.cells[records.span(record)].texts() for record in chosen[:_MOST_SHOWN]]

@@ -57,6 +57,8 @@ HEADINGS = {
     "groups above": [",Spring,Spring,Autumn", HEADER],
     "a banner of marks": ["!Title,x", "!Sample,p,q,r", "!Channels,1,1,1", "!Rows,9,8,7", "!begin", HEADER],
     "a preamble": ["Instrument,Model X", "Serial,1234", "Gain,2.5", "", HEADER],
+    "units of 1": [HEADER, "unit,%,,1"],
+    "a bare comment mark": ["# A title", f"# {HEADER}", "#"],
     "a rule": [HEADER, "----,---,---,---"],
     "a fence": ["```csv", HEADER],
 }
@@ -82,6 +84,7 @@ ENDS = {
     "END": ["END"],
     "a fence": ["```"],
     "a date": ["", "Last updated,2024"],
+    "a lone fact": ["", "Exported,45123"],
     "a count": ["(12 rows)"],
 }
 
@@ -103,7 +106,9 @@ def test_footnotes_do_not_make_labels_of_a_first_column_of_numbers():
     )
 
 
-@pytest.mark.parametrize("cut", ["s12,30.1", "s12,30.1,29\n", "s12,", "s12", "s12\n", "s", "\ns12,30.1,2"])
+@pytest.mark.parametrize(
+    "cut", ["s12,30.1", "s12,30.1,29\n", "s12,", "s12", "s12\n", "s", "New York City", "\ns12,30.1,2"]
+)
 def test_a_cut_last_row_is_an_error_with_a_true_hint(cut):
     put("t.csv", "\n".join([HEADER, *BODY, cut]).encode())
     with pytest.raises(pcacli.PcaError, match="where the table has 4") as refusal:
@@ -126,7 +131,9 @@ def test_a_row_of_a_label_and_gaps_is_data(heading, place, kind):
         assert list(scores_of(path)["site"]) == [*LABELS[:place], "s99", *LABELS[place:]]
 
 
-@pytest.mark.parametrize("row", ["s99,low,low,high", "north,ND,ND,ND", "north,low,3.5,4.5"])
+@pytest.mark.parametrize(
+    "row", ["s99,low,low,high", "north,ND,ND,ND", "north,low,3.5,4.5", "north,low,low,3.5", "s99,shut,,"]
+)
 @pytest.mark.parametrize("place", [0, 12])
 def test_a_first_or_last_row_of_failed_readings_is_not_passed_over(row, place):
     put("t.csv", " / ".join([HEADER, *BODY[:place], row, *BODY[place:]]))
@@ -190,6 +197,7 @@ SECOND_TABLES = {
     "after a title": ["Yearly", HEADER],
     "with other names": ["", "Yearly", "", "place,x,y,z", ",mm,g,s"],
     "under years": ["", "place,2021,2022,2023"],
+    "under a count": ["", "site,1,2,3"],
     "after footnotes": ["* estimated", "", "Table 2", HEADER],
 }
 
@@ -224,6 +232,41 @@ def test_a_second_table_of_any_width_at_any_depth(rows, second):
     if width == 3:
         assert "--table" in run("reduce -", stdin=content, code=1).errors
     close(run("reduce - --table 2 -k 2", stdin=content).scores, svd(later).scores[:, :2])
+
+
+@pytest.mark.parametrize("second", ["site,c,a,b", "site,2021,2022,2023"])
+def test_other_names_need_no_break_to_start_a_table(second):
+    path = saved([HEADER, *BODY[:7], second, *BODY[7:]], "text")
+    assert "2 tables" in run("reduce", path, code=1).errors
+    close(pcacli.fit(path, table=2).mean, VALUES[7:].mean(axis=0))
+
+
+@pytest.mark.parametrize("length", [4, 40])
+def test_a_second_table_of_one_column(length):
+    path = saved([HEADER, *BODY, "", "statistic,value", *(f"q{n},{n * n}" for n in range(length))], "text")
+    assert f"{length} rows of statistic, value" in run("reduce", path, code=1).errors
+    close(pcacli.fit(path, table=1).mean, VALUES.mean(axis=0))
+
+
+def test_lines_join_the_pages_of_one_table():
+    path = saved([HEADER, *BODY[:5], "", HEADER, *BODY[5:]], "text")
+    close(pcacli.fit(path, lines="..15", suspects="drop").mean, VALUES.mean(axis=0))
+
+
+@pytest.mark.parametrize("groups", ["site,Men,Men,Women,Women", ",Men,,Women,"])
+def test_years_below_groups(groups):
+    rows = [f"{line},{number}.5" for number, line in enumerate(BODY)]
+    assert pcacli.fit(saved([groups, "Year,2020,2021,2020,2021", *rows], "text")).rows_used == 12
+
+
+def test_a_mark_in_the_first_row_leaves_the_commented_header():
+    put("t.txt", " / ".join(["#a b c", "#m m s", "1.5 MM 2", *(" ".join(map(str, row)) for row in VALUES)]))
+    assert "hint: give --na 'MM'" in run("reduce t.txt", code=1).errors
+    assert explain("t.txt --na MM")["columns"] == list("abc")
+
+
+def test_only_one_row_belongs_to_the_heading_by_its_colon():
+    assert pcacli.fit(saved([HEADER, "Transform:,1,2,1", "C:,30,31,29", *BODY], "text")).rows_used == 13
 
 
 REGIONS = [

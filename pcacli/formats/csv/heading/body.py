@@ -98,9 +98,8 @@ class Body:
         head = self.head
         rows = head.rows[head.rows > record][:_ROWS_COMPARED]
         if head.numbers[record] and max(map(len, head.texts(record))) > 2:
-            rows = np.delete(
-                rows, np.isin(rows, HeadingRow.of(head.texts(record)).repeats_among(head.records))
-            )
+            own = HeadingRow.of(head.texts(record))
+            rows = rows[~np.isin(rows, own.repeats_among(head.records, rows.tolist()))]
         return head.grid(rows)
 
     def labels_below(self, record: int) -> list[str]:

@@ -10,15 +10,12 @@ from pcacli.data.names import label_names
 from pcacli.errors import PcaError, quoted
 from pcacli.formats.csv.heading.body import Body, Candidate
 from pcacli.formats.csv.heading.names_row import Header
-from pcacli.formats.csv.heading.signs import SERIES, are_years, run_one_way
-from pcacli.pca.arrays import Floats, Indices, Mask
+from pcacli.formats.csv.heading.signs import SERIES, are_series
+from pcacli.pca.arrays import Indices
 
 _MOST_COLUMNS = 64  # as many as it takes to tell
 _NEAR_ROWS = 12
 _BY_CHANCE = 1e-3
-_FAULT = re.compile(
-    r"\W*(err(or)?|fail(ed)?|absent|missing|invalid|time[d ]*out|overflow|n\.?d|bdl)\W*\d*", re.I
-)
 
 
 def refuse_doubtful_header(header: Header, body: Body) -> None:
@@ -28,27 +25,24 @@ def refuse_doubtful_header(header: Header, body: Body) -> None:
         return
     words = [row.texts[column] for column in np.flatnonzero(body.numeric & is_text(row.kinds))]
     may_be_data = (
-        (are_faults(words) and not label_names(row.texts))
+        _words_are_faults(row, body, words)
         or _numbers_are_data(header, body, below, words)
         or _words_are_marks(row, body, below, words)
     )
     if may_be_data:
-        marks = [
-            word
-            for word, kind in zip(row.texts, row.kinds, strict=True)
-            if kind == Kind.WORD and word in words
-        ]
-        as_data = " ".join(["give --no-header", *(f"--na {quoted(mark)}" for mark in dict.fromkeys(marks))])
+        marks = [word for word in dict.fromkeys(words) if not word[0].isdigit()]
+        as_data = " ".join(f"--na {quoted(mark)}" for mark in marks) or "--no-header"
         raise PcaError(
             "cannot tell whether this line is the header or a row of data",
-            f"if it names the columns, give --header; if it is data, {as_data}",
+            f"if it names the columns, give --header; if it is data, {as_data}; "
+            "if the names are on another line, --header-row N",
             line=body.head.line_of(header.record),
         )
 
 
-def are_faults(words: Sequence[str]) -> bool:
-    """Whether all are what stands for a reading that failed."""
-    return bool(words) and all(map(_FAULT.fullmatch, words))
+def _words_are_faults(row: Candidate, body: Body, words: list[str]) -> bool:
+    failed = np.count_nonzero(row.kinds[body.numeric] == Kind.FAILED)
+    return bool(0 < failed == len(words)) and not label_names(row.texts)
 
 
 def _numbers_are_data(header: Header, body: Body, below: Indices, words: list[str]) -> bool:
@@ -64,7 +58,7 @@ def _numbers_are_data(header: Header, body: Body, below: Indices, words: list[st
         allowed = _BY_CHANCE if values[0] == 0 else 0  # pandas names columns 0, 1, 2, ... unasked
         if chance > allowed:
             return True
-    if _are_series(values[None])[0] and _are_series(values_below).mean() <= 0.02:
+    if are_series(values[None])[0] and are_series(values_below).mean() <= 0.02:
         return False
     are_whole = (row.kinds[columns] == Kind.WHOLE).all()
     if are_whole and (label_names(row.texts) or len(set(words)) > len(columns)):
@@ -98,14 +92,6 @@ def _words_are_marks(row: Candidate, body: Body, below: Indices, words: list[str
         return False  # one family of names, such as V1, V2, V3
     labels_below = [body.cells[below[:_NEAR_ROWS, column]].texts() for column in columns]
     return all(labels) and all(map(has_form_of, labels, labels_below))
-
-
-def _are_series(rows: Floats) -> Mask:
-    """Too orderly for chance: years, equal steps, or a long run one way."""
-    width = rows.shape[1]
-    steps = np.diff(rows)
-    have_equal_steps = np.isclose(steps, steps[:, :1]).all(axis=1) & (width >= 3)
-    return run_one_way(rows) & (have_equal_steps | (width >= 8) | (are_years(rows) & (width >= 2)))
 
 
 def has_form_of(text: str, others: Sequence[str]) -> bool:

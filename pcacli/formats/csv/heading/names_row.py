@@ -30,6 +30,8 @@ def find_header(body: Body, data: int, is_forced: bool) -> Header | None:
             return _commented_header(body, data)
         if body.head.is_marked[data]:
             return _commented_header(body, data + 1) or own
+        if own.sign == Sign.TEXT and body.head.numbers[data] > body.head.words[data]:
+            return _commented_header(body, data) or own  # its words are rather marks for gaps
         return own
     names_all = body.covered(above.row) == body.numeric.sum() and not above.row.is_short
     if names_all and not _may_hold_years(body, data):
@@ -122,6 +124,8 @@ def _commented_header(body: Body, stop: int) -> Header | None:
     """Of the last comments before record `stop` that have the data's fields, the last with distinct names."""
     block = []
     for record in np.flatnonzero(body.head.is_marked[:stop])[::-1][:_MOST_TITLES].tolist():
+        if not any(map(str.isalnum, "".join(body.head.texts(record)))):
+            continue  # a bare # or a rule
         row = None if _is_named_hash(body.head, record) else _uncommented(body, record)
         if row is None:
             break

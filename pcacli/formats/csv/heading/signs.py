@@ -65,6 +65,8 @@ def _sign_in_numbers(row: Candidate, below: Indices, body: Body) -> Sign | None:
         if are_such(values[None])[0]:
             is_rare_below = 2 * are_such(values_below).sum() <= len(values_below)
             return sign if is_rare_below else None
+    if len(set(values.tolist())) > 1 and len(values) > 3 and is_year(values).all():  # again for each group
+        return Sign.YEARS if values_below.size and is_year(values_below).mean() < 0.25 else None
     return Sign.SAMPLE_NUMBERS if _are_sample_numbers(values, values_below) else None
 
 
@@ -73,9 +75,20 @@ def run_one_way(rows: Floats) -> Mask:
     return np.logical_or((steps > 0).all(axis=1), (steps < 0).all(axis=1))
 
 
+def is_year(values: Floats) -> Mask:
+    return (values >= 1800) & (values <= 2100) & (values == values.round())
+
+
 def are_years(rows: Floats) -> Mask:
-    is_year = (rows >= 1800) & (rows <= 2100) & (rows == rows.round())
-    return run_one_way(rows) & is_year.all(axis=1)
+    return run_one_way(rows) & is_year(rows).all(axis=1)
+
+
+def are_series(rows: Floats) -> Mask:
+    """Too orderly for chance: years, equal steps, or a long run one way."""
+    width = rows.shape[1]
+    steps = np.diff(rows)
+    have_equal_steps = np.isclose(steps, steps[:, :1]).all(axis=1) & (width >= 3)
+    return run_one_way(rows) & (have_equal_steps | (width >= 8) | (are_years(rows) & (width >= 2)))
 
 
 def _are_counts(rows: Floats) -> Mask:
@@ -95,7 +108,7 @@ def _are_sample_numbers(row: Floats, below: Floats) -> bool:
         return False
     are_close = np.ptp(row) <= max(row.min() / 100, 2 * len(row))
     largest_below = np.nan_to_num(np.abs(below)).max()
-    return bool(are_close and row.min() > max(100, 2 * largest_below))
+    return bool(are_close and row.min() / 2 > max(50, largest_below))
 
 
 SERIES: dict[Sign, Callable[[Floats], Mask]] = {
