@@ -13,6 +13,7 @@ Indices = NDArray[np.intp]
 Element = TypeVar("Element")
 
 BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
+_LONG_ROW = 1024
 
 
 def spans(count: int, width: int, height: int = 0) -> list[slice]:
@@ -23,6 +24,28 @@ def spans(count: int, width: int, height: int = 0) -> list[slice]:
 def cut(count: int, step: int) -> list[slice]:
     """Cut `count` rows into runs of `step`. The last may be shorter."""
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def as_long_rows(values: Floats) -> tuple[Floats, Floats]:
+    """Views: most of the rows laid end to end, several in one, and the rest. numpy is slow on short rows."""
+    count, width = values.shape
+    at_once = _LONG_ROW // max(width, 1)
+    if at_once < 2 or count < _LONG_ROW or not values.flags.c_contiguous:
+        return values[:0], values
+    even = count // at_once * at_once
+    return values[:even].reshape(-1, at_once * width), values[even:]
+
+
+def minus(values: Floats, row: Floats, out: Floats | None = None) -> Floats:
+    """`values - row`. `out` may be `values` itself."""
+    long_rows, rest = as_long_rows(values)
+    if not len(long_rows):
+        return np.subtract(values, row, out=out)
+    result = np.empty_like(values) if out is None else out
+    into_long_rows, into_rest = as_long_rows(result)
+    np.subtract(long_rows, np.tile(row, long_rows.shape[1] // len(row)), out=into_long_rows)
+    np.subtract(rest, row, out=into_rest)
+    return result
 
 
 def summed(arrays: Iterable[Floats]) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats
+from pcacli.pca.arrays import Floats, minus
 from pcacli.pca.rows import Rows
 
 NARROW = 1024  # up to this many columns, cross products cost less than parsing does
@@ -43,9 +43,9 @@ def moments_of(values: Floats) -> Moments:
         return _NO_ROWS
     # Centre before multiplying, or values near 1e9 that differ by 1 lose every digit.
     # Going by way of the first row keeps the mean itself exact to the last place.
-    centred = values - values[0]
+    centred = minus(values, values[0])
     shift = np.ones(len(values)) @ centred / len(values)
-    centred -= shift
+    minus(centred, shift, out=centred)
     return Moments(len(values), values[0] + shift, _products(centred))
 
 

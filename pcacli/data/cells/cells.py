@@ -82,7 +82,8 @@ class Cells:
     def strings(self) -> pa.Array:
         """The cells' text, with the doubled quotes inside quoted cells made single."""
         texts = self.raw_strings()
-        if b'""' not in bytes(arrow.content(texts)):
+        content = bytes(arrow.content(texts))
+        if QUOTE not in content or b'""' not in content:  # one byte is found many times as fast as two
             return texts
         is_quoted = (self.data[self.starts - 1] == QUOTE).ravel()
         return pc.if_else(arrow.from_numpy(is_quoted), pc.replace_substring(texts, '""', '"'), texts)

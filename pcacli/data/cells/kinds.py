@@ -6,7 +6,6 @@ A million cells have only a few hundred shapes, so the grammar of numbers can be
 import re
 import unicodedata
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
@@ -20,8 +19,11 @@ from pcacli.data.cells.tricks import Bytes, as_mask, is_digit, replace_where
 from pcacli.pca.arrays import Mask
 
 
-class Kind(IntEnum):
-    """The order counts: those from NEARLY on are meant as numbers, and those from POINT on hold a mark."""
+class Kind:
+    """The order counts: those from NEARLY on are meant as numbers, and those from POINT on hold a mark.
+
+    They are plain ints: to compare with an enum's member, numpy would first widen the whole array.
+    """
 
     MISSING = 0
     WORD = 1
@@ -39,6 +41,7 @@ class Kind(IntEnum):
     MAYBE_COMMA = 13
 
 
+KIND_COUNT = Kind.MAYBE_COMMA + 1
 Kinds = NDArray[np.uint8]
 OTHER_MARK = {".": ",", ",": "."}
 NEEDS_MARK = {".": (Kind.POINT, Kind.GROUPED_POINT), ",": (Kind.COMMA, Kind.GROUPED_COMMA)}
@@ -103,7 +106,7 @@ def _is_among(cells: Cells, marks: Sequence[str]) -> Mask:
 
 
 @lru_cache(4096)
-def _kind_of(shape: str) -> Kind:
+def _kind_of(shape: str) -> int:
     shape = shape.strip()
     if _MISSING.fullmatch(shape):
         return Kind.MISSING
@@ -120,7 +123,7 @@ def _kind_of(shape: str) -> Kind:
     return Kind.NEARLY if _is_nearly_a_number(shape) else _kind_of_text(shape)
 
 
-def _kind_of_text(shape: str) -> Kind:
+def _kind_of_text(shape: str) -> int:
     if _FAILED.fullmatch(shape.lower()):
         return Kind.FAILED
     number, suffix = split_suffix(shape)
@@ -132,7 +135,7 @@ def _kind_of_text(shape: str) -> Kind:
     return Kind.WITH_UNIT if is_unit(suffix) else Kind.WORD
 
 
-def _kind_under_either_mark(shape: str) -> Kind:
+def _kind_under_either_mark(shape: str) -> int:
     if "," in shape and ("$" in shape or "£" in shape):
         return Kind.GROUPED_POINT  # prices in these are not written with a decimal comma and three places
     if "." in shape:

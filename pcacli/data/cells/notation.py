@@ -36,8 +36,10 @@ class Notation:
     def parse(self, cells: Cells, wanted: Mask, first_column: int = 0) -> tuple[Floats, Mask | None]:
         """The wanted columns' values, NaN where missing, and which cells, if any, are not numbers."""
         pointed = self._with_decimal_points(cells)
-        plain = is_digit(cells.last_bytes) & wanted
-        plain[:, list(self._untidy)] = False
+        plain = is_digit(cells.last_bytes)
+        plain[:, ~wanted] = False
+        if self._untidy:
+            plain[:, list(self._untidy)] = False
         try:
             values = _parse_plain(pointed, plain)
         except pa.ArrowInvalid:  # some only end like plain numbers: find the columns that hold them
@@ -46,13 +48,13 @@ class Notation:
             plain &= is_tidy
             values = _parse_plain(pointed, plain)
 
-        faults = np.zeros(cells.shape, bool)
-        others = np.flatnonzero(plain != wanted)
-        if len(others):
-            at = np.unravel_index(others, cells.shape)
+        faults = None
+        if np.count_nonzero(plain) < len(plain) * np.count_nonzero(wanted):
+            at = np.unravel_index(np.flatnonzero(plain != wanted), cells.shape)
+            faults = np.zeros(cells.shape, bool)
             values[at], faults[at] = self._parse_untidy(cells[at], first_column + at[1])
         self.blank_na_values(values)
-        faults |= np.isinf(values)
+        faults = np.isinf(values) if faults is None else faults | np.isinf(values)
         return values, faults if faults.any() else None
 
     def blank_na_values(self, values: Floats) -> None:
@@ -73,7 +75,7 @@ class Notation:
         return values + [float(np.float32(value)) for value in inexact if 1e-37 < abs(value) < 3.4028236e38]
 
     @property
-    def conflicting_kinds(self) -> tuple[Kind, ...]:
+    def conflicting_kinds(self) -> tuple[int, ...]:
         return NEEDS_MARK[OTHER_MARK[self.decimal]]
 
     def _with_decimal_points(self, cells: Cells) -> Cells:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.kinds import NEEDS_MARK, Kind, Kinds, classify
+from pcacli.data.cells.kinds import KIND_COUNT, NEEDS_MARK, Kind, Kinds, classify
 from pcacli.pca.arrays import Indices, Mask
 
 Counts = NDArray[np.int64]
@@ -28,8 +28,8 @@ class Profile:
     def of(cls, kinds: Kinds) -> "Profile":
         width = kinds.shape[1]
         slots = kinds.astype(np.intp) * width + np.arange(width)  # each cell's place in the flat counts
-        counts = np.bincount(slots.ravel(), minlength=len(Kind) * width)
-        return cls(counts.reshape(len(Kind), width))
+        counts = np.bincount(slots.ravel(), minlength=KIND_COUNT * width)
+        return cls(counts.reshape(KIND_COUNT, width))
 
     @classmethod
     def of_numbers(cls, width: int) -> "Profile":
@@ -82,4 +82,4 @@ class Profile:
 def kind_counts(column: pa.Array, na: Sequence[str]) -> Counts:
     """One column's part of a profile. Its text is judged as in a CSV file."""
     kinds = classify(Cells.of(arrow.as_text(column)), na)
-    return np.bincount(kinds, minlength=len(Kind))
+    return np.bincount(kinds, minlength=KIND_COUNT)

@@ -12,9 +12,7 @@ from pcacli.data.omissions import Omissions
 from pcacli.data.suspects.extremes import Extremes
 from pcacli.data.suspects.fill_codes import FillCode, fill_codes
 from pcacli.data.suspects.totals import Sums, Total
-from pcacli.pca.arrays import Floats
-
-_LONG_ROW = 512  # numpy reduces over rows quickly only where they are about this long
+from pcacli.pca.arrays import Floats, as_long_rows
 
 
 class Scope(IntEnum):
@@ -95,11 +93,8 @@ def merge_evidence(parts: Iterable[Evidence]) -> Evidence:
 
 
 def _reduced(extreme: np.ufunc, values: Floats) -> Floats:
-    """Each column's extreme. Short rows are first laid end to end."""
-    width = values.shape[1]
-    at_once = _LONG_ROW // width
-    if at_once > 1 and len(values) > _LONG_ROW and values.flags.c_contiguous:
-        even = len(values) // at_once * at_once
-        long_rows = values[:even].reshape(-1, at_once * width)
-        values = np.concatenate([extreme.reduce(long_rows).reshape(-1, width), values[even:]])
-    return extreme.reduce(values)
+    """Each column's extreme."""
+    long_rows, rest = as_long_rows(values)
+    if len(long_rows):
+        rest = np.concatenate([extreme.reduce(long_rows).reshape(-1, values.shape[1]), rest])
+    return extreme.reduce(rest)

@@ -174,7 +174,7 @@ def _has_a_row_of_years(values: Floats) -> bool:
     if values.shape[1] < 2 or not len(values):
         return False
     likely = values[np.abs(values[:, -1] - 1950) <= 150, 1 if values.shape[1] > 2 else 0 :]
-    return 0 < int(are_years(likely).sum()) < len(values) / 2
+    return len(likely) > 0 and 0 < int(are_years(likely).sum()) < len(values) / 2
 
 
 def _turns_to_numbers(column: Cells) -> bool:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.tricks import QUOTE, SPACE, as_mask
+from pcacli.data.cells.tricks import QUOTE, SPACE, as_mask, is_digit
 from pcacli.formats.csv.records import Records
 
 AROUND_A_NAME = '\ufeff" '  # a second file brings its byte-order mark, which keeps quotes from opening
@@ -35,6 +35,8 @@ class HeadingRow(NamedTuple):
         likely = np.flatnonzero(
             (last_bytes == text.encode()[-1]) | (last_bytes == SPACE) | (last_bytes == QUOTE)
         )
+        if len(likely) and text[0].isalpha() and text[-1].isdigit():  # such as v50, which ends as numbers do
+            likely = likely[~is_digit(probes[likely].first_bytes) & (probes[likely].first_bytes != ord("-"))]
         if not len(likely):
             return []
         names = pc.utf8_trim(probes[likely].strings(), AROUND_A_NAME)
