@@ -6,8 +6,11 @@ import math
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from pcacli.system import quotas
+
+_exit_codes: list[object] = []
 
 
 def main() -> None:
@@ -18,6 +21,9 @@ def main() -> None:
         app(prog_name="pcacli")
     except KeyboardInterrupt:
         sys.exit(130)
+    except SystemExit as exit:
+        _exit_codes.append(exit.code)
+        raise
 
 
 def prepare_process() -> None:
@@ -28,11 +34,21 @@ def prepare_process() -> None:
         os.environ.setdefault("OMP_NUM_THREADS", str(quotas.cores()))
     bytes(30 << 20)  # having freed a block this large, glibc reuses such blocks and faults in no new ones
     gc.set_threshold(200_000)  # the imports make many objects and no garbage
-    atexit.register(gc.freeze)  # spares the interpreter a last walk over them
+    atexit.register(_leave_at_once)  # the first to be registered is the last to run
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
+
+
+def _leave_at_once() -> None:
+    """Taking the modules and libraries apart would be a twentieth of a small run, and nothing needs it."""
+    if _exit_codes and isinstance(_exit_codes[0], int):
+        with suppress(OSError, ValueError, AttributeError):  # Python's own exit then reports it
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(_exit_codes[0])
+    gc.freeze()  # spares the interpreter a last walk over the objects
 
 
 def _unwind(signal_number: int, frame: object) -> None:

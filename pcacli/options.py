@@ -63,7 +63,7 @@ class Options:
             self._refuse(name, " or ".join(map(repr, choices)))
 
     def _require_at_most_one(self, *names: str) -> None:
-        given = [flag(name) for name in self.given() if name in names]
+        given = [flag(name) for name in names if getattr(self, name) is not None]
         if len(given) > 1:
             raise UsageError(f"{given[0]} and {given[1]} cannot be used together", "give one of them")
 

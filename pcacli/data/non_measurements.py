@@ -38,7 +38,6 @@ _AXIS = r".*\b(wave ?(length|number)s?|lambda|shift|ppm|nm|cm 1|energy|frequency
 _SERIAL_DAYS = (25_000, 60_000)  # as a spreadsheet counts them: 1968 to 2064
 _UNIX_TIMES = (1e8, 4e18)  # from 1973, in seconds or finer. No race takes that long
 _LEAST_STEPS = 8
-_NUMBERED = ("id", "ID", "Id", "Unnamed", "...")
 _WORD_BREAK = re.compile(r"[^\w#°º№()]+|_+|(?<=[a-z])(?=[A-Z#])")
 
 
@@ -151,9 +150,7 @@ def _continues_a_date(names: Sequence[str], at: int, rule_before: _Rule | None) 
 
 def _may_tell(names: Sequence[str]) -> list[str]:
     """Nearly all the names of a wide table end in a digit. Few that tell do: ID_2, Unnamed: 0.1, ...1"""
-    return [
-        name for name in names if len(name) <= 40 and (not name[-1:].isdigit() or name.startswith(_NUMBERED))
-    ]
+    return [name for name in names if (name[-1] not in "0123456789" or name[0] in "iIU.") and len(name) <= 40]
 
 
 def _words(name: str) -> str:

@@ -28,8 +28,7 @@ def about_giant_row(rows: Dataset, scan: Scan, solution: Solution) -> list[Note]
         return []
     whole = scaling.total_variance * scaling.divisor
     least = _SHARE * whole * scaling.freedom / scaling.count
-    reach = np.maximum(scan.ceiling - scaling.centre, scaling.centre - scan.floor) * scaling.inverse_scales
-    if min(solution.eigenvalues[0] * scaling.divisor, reach @ reach) <= least:
+    if solution.eigenvalues[0] * scaling.divisor <= least or _reach(scan, scaling) <= least:
         return []
 
     find = partial(_furthest_row, scaling, rows.source.transposition is None)
@@ -41,6 +40,14 @@ def about_giant_row(rows: Dataset, scan: Scan, solution: Solution) -> list[Note]
     text = f"{giant.place} alone holds {giant.squares / whole:.0%} of the variance, so PC1 is little else"
     remedy = "--exclude" if rows.source.transposition else "--exclude-rows" if rows.roles.labels else ""
     return [Note(f"{text}. If it does not belong, see {remedy}" if remedy else text, warning=True)]
+
+
+def _reach(scan: Scan, scaling: Scaling) -> float:
+    """No row's squares come to more."""
+    if not scan.moments.has_cross_products:
+        return np.inf
+    reach = np.maximum(scan.ceiling - scaling.centre, scaling.centre - scan.floor) * scaling.inverse_scales
+    return float(reach @ reach)
 
 
 def _furthest_row(scaling: Scaling, has_lines: bool, block: Block) -> _Furthest:

@@ -18,7 +18,7 @@ class Scan(NamedTuple):
 
     tally: Tally
     moments: Moments
-    floor: Floats | float = np.inf  # no value of a column lies below this
+    floor: Floats | float = np.inf  # no value of a column lies below this. Of a wide table it is not kept
     ceiling: Floats | float = -np.inf
 
 
@@ -28,7 +28,7 @@ def scan_rows(rows: Dataset) -> Scan:
 
 def _scan_block(block: Block) -> Scan:
     moments = moments_of(block.fitted_values)
-    if not moments.count:
+    if not moments.has_cross_products:
         return Scan(Tally.of(block), moments)
     with np.errstate(invalid="ignore"):  # Scaling refuses what overflowed
         reach = np.sqrt(moments.squares)

@@ -81,9 +81,8 @@ class Extremes:
 
 def _worth_a_look(values: Floats, low: Floats, high: Floats) -> Indices:
     """The columns whose extreme may be a code. In a clean table, a few rows show that it has neighbours."""
-    is_negative = low < 0
-    if len(low) > NARROW:
-        is_negative &= low == np.rint(low)  # or half of a wide table's columns would be followed
+    places = 2 if len(low) <= NARROW else 0  # or half of a wide table's columns would be followed
+    is_negative = (low < 0) & (low == low.round(places))
     at_low = is_negative | _is_code_shaped(low)
     at_high = _is_code_shaped(high)
     if len(values) > _SAMPLED_ROWS:

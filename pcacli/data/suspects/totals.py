@@ -122,6 +122,8 @@ class Sums:
             return []
         values = np.array([row.values for row in self.largest])
         is_sum = np.abs(self.sums - 2 * values) < _ROUNDING * np.abs(values)
+        if not is_sum.any():
+            return []
         is_compared = (self.sizes > 0) & ~np.isnan(values)
         has_twin = is_sum.sum(axis=0) > 1  # one other row is as large, which shows no summing
         agreeing = (is_sum & ~has_twin).sum(axis=1)

@@ -10,6 +10,7 @@ from pcacli.data.cells.cells import Cells
 from pcacli.data.cells.kinds import Kind, Kinds, classify, is_text
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
+from pcacli.data.cells.tricks import Bytes
 from pcacli.formats.csv.records import Records, split
 from pcacli.formats.csv.separator import Separator
 from pcacli.pca.arrays import Floats, Indices, Mask
@@ -55,18 +56,23 @@ class Head:
     @cached_property
     def is_banner(self) -> Mask:
         """The first records, if they all start with ! or # and a header or nothing else follows them."""
-        is_banner = np.logical_and.accumulate(self._starts_with(b"!") | self._starts_with(b"#"))
+        if self._first_bytes[0] not in b"!#":
+            return np.zeros(len(self._first_bytes), bool)
+        is_banner = np.logical_and.accumulate(self._starts_with("!") | self._starts_with("#"))
         after = slice(np.count_nonzero(is_banner), None)
         return is_banner & (self.numbers[after][:1] <= self.words[after][:1] // 2).all()
 
     @cached_property
     def is_marked(self) -> Mask:
         """Banners and comments are, and so are rows with labels such as #1."""
-        return self.is_banner | self._starts_with(b"#")
+        return self.is_banner | self._starts_with("#")
 
-    def _starts_with(self, mark: bytes) -> Mask:
-        firsts = self.records.firsts
-        return (self.records.cells[firsts].first_bytes == mark[0]) & is_text(self.kinds[firsts])
+    @cached_property
+    def _first_bytes(self) -> Bytes:
+        return self.records.cells[self.records.firsts].first_bytes
+
+    def _starts_with(self, mark: str) -> Mask:
+        return (self._first_bytes == ord(mark)) & is_text(self.kinds[self.records.firsts])
 
     @cached_property
     def first_allowed(self) -> int:

@@ -104,7 +104,7 @@ def _given_names(body: Body, header: Header, annotations: Annotations) -> list[s
     last = annotations.completion or next(reversed(annotations.rows.values()), None)
     if last and not last.named[1:].any():
         (index_name, *_) = last.texts
-        if not names[0] or label_names([index_name]) or telling_names([index_name]):
+        if not names[0] or label_names([index_name]) or (index_name and telling_names([index_name])):
             names[0] = index_name
     return names
 

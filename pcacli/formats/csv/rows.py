@@ -140,7 +140,9 @@ def _may_end_in_title(records: Records) -> bool:
     """Or in a blank line. The header that it would announce is in the next chunk."""
     if not len(records.fields):
         return True
-    return bool(np.count_nonzero(records.cells[records.span(-1)].lengths) <= 1 < records.fields[-1])
+    return bool(
+        np.count_nonzero(records.cells[records.span(-1)][:_MOST_SHOWN].lengths) <= 1 < records.fields[-1]
+    )
 
 
 def _to_equal_rows(records: Records, fields: int) -> Cells:
