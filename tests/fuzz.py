@@ -16,6 +16,7 @@ TABLES = [
     b"!a\n!b,1,1\nn,year,p,q\n-,,mm,%\nT:,5,5,2\nr,2001,-999,2 b\ns,2002,<1,7\nt,2003,-999,:\n"
     b"n,year,p,q\nu,2004,3,1\nTotal,2005,9,12\n\nNote: x\n* y",
     b"A\n,1999,2000\n1,2,3 kg\n2,4,1 kg\n3,1,1 kg\n\nB\n,c,d\n4,1,5\n5,7,2\n6,3,3\n```\n",
+    b"n,p,q\n-,mm,%\nr,,\ns,,\n",
 ]
 READINGS = [
     {"flags": True, "below": "half", "suspects": "drop"},

@@ -1,20 +1,15 @@
 """Which columns are analysed, which are carried as labels, and which are dropped."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pcacli.data.cells.kinds import Kind
-from pcacli.data.cells.suffixes import split_suffix
 from pcacli.data.names import is_numbered, label_names, names_picked, positions
-from pcacli.data.non_measurements import are_years_in_turn, features, is_axis, non_measurements, telling_names
+from pcacli.data.role_signs import first_suffixes, flagged_throughout, labels_of_numbers
 from pcacli.data.source import Selection, Source
 from pcacli.errors import Note, PcaError, UsageError, counted, listing
 from pcacli.pca.arrays import Indices
-
-_STARTS_WITH_YEAR = re.compile(r"(?:18|19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +41,18 @@ def choose_roles(source: Source) -> Roles:
     chosen = names_picked(options.columns, names, "--columns")
 
     textual = {names[position] for position in np.flatnonzero(source.profile.textual)}
-    flagged = _flagged_throughout(source)
+    flagged = flagged_throughout(source)
     textual -= flagged
     reasons = {}
     marked = set(source.marked_labels)
     if source.transposition is None:  # a gene called ID or TARGET is no label
         marked.update(label_names(names))
-        reasons = _no_measurements(source, textual | marked | carried | excluded | chosen)
+        reasons = labels_of_numbers(source, textual | marked | carried | excluded | chosen)
 
     # A range or a pattern may sweep up text columns; only one asked for by name is forced to be numbers.
     spelled_out = {name.strip() for spec in options.columns for name in (spec, *spec.split(","))}
     chosen -= carried | excluded
-    suffixes = _suffixes(source, chosen & textual)
+    suffixes = first_suffixes(source, chosen & textual)
     units = {name: own[0] for name, own in suffixes.items() if name in spelled_out or len(set(own)) == 1}
     chosen -= textual - spelled_out - units.keys()
     labels = (carried | textual | marked | reasons.keys()) - chosen - excluded
@@ -122,51 +117,6 @@ def check_repeated_names(source: Source, found: Indices, known: Sequence[str], r
         )
     text = f"a name is repeated, so these are matched to those of {reference} by their order"
     return [Note(f"{text}: {listing(repeated)}", warning=True)]
-
-
-def _no_measurements(source: Source, decided: Collection[str]) -> dict[str, str]:
-    """The columns of numbers that are labels all the same, and what each is."""
-    names = source.names
-    reasons = {}
-    if columns := telling_names(names):
-        texts = dict(zip(columns, source.first_texts(columns), strict=True))
-        reasons = non_measurements(names, texts.__getitem__)
-    if source.options.transpose:
-        reasons |= dict.fromkeys(features(names), "about the variables")
-    if names[0] not in decided and names[0] not in reasons and source.has_own_names and not source.geometry:
-        reasons |= _about_first_column(source)
-    return {name: what for name, what in reasons.items() if name not in decided}
-
-
-def _about_first_column(source: Source) -> dict[str, str]:
-    """By its values: the corner of a heading of several rows names those, and not the column below."""
-    if not source.options.transpose and not source.annotations:
-        return {}
-    name = source.names[0]
-    (texts,) = source.first_texts([0])
-    if are_years_in_turn(texts):
-        return {name: "a date"}
-    return {name: "an axis"} if source.options.transpose and is_axis(name, texts) else {}
-
-
-def _flagged_throughout(source: Source) -> set[str]:
-    """Columns of numbers in which none is plain, as in a year whose figures are all provisional."""
-    profile = source.profile
-    columns = np.flatnonzero(profile.all_suffixed & (profile.counts[Kind.WITH_UNIT] == 0))
-    names = {source.names[column] for column in columns}
-    return names if source.options.flags else set(filter(_STARTS_WITH_YEAR.match, names))
-
-
-def _suffixes(source: Source, names: Collection[str]) -> dict[str, list[str]]:
-    """Those of the first cells, for the columns that have a unit in every cell."""
-    if not names:
-        return {}
-    columns = [at for at in np.flatnonzero(source.profile.all_suffixed).tolist() if source.names[at] in names]
-    suffixes = {}
-    for column, texts in zip(columns, source.first_texts(columns) if columns else [], strict=True):
-        if own := list(filter(None, (split_suffix(text.strip())[1].strip() for text in texts))):
-            suffixes[source.names[column]] = own
-    return suffixes
 
 
 def _no_numbers(source: Source, reasons: Mapping[str, str]) -> PcaError:

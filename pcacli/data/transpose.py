@@ -43,6 +43,8 @@ def transpose(source: Source, remembered: Transposition, expected: Sequence[str]
 
     samples = roles.selection.numbers
     is_empty = np.isnan(matrix).all(axis=1)
+    if is_empty.all():
+        raise PcaError("there are no rows of numbers")
     if is_empty.any():
         notes.append(Note(f"dropped as empty: {listing([source.names[at] for at in samples[is_empty]])}"))
         samples = samples[~is_empty]

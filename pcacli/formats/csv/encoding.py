@@ -11,7 +11,7 @@ from pcacli.errors import PcaError
 
 _GUESSES = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Windows-1252"}
 _HINT = "save the whole file in one encoding, or name the one that it has, as in --encoding cp1252"
-_FIRST_CHARACTER = re.compile(rb"\xff\xfe|\xfe\xff|[\x80-\xff][\x80-\xbf]{0,3}")
+_FIRST_CHARACTER = re.compile(rb"\A\xff\xfe|\A\xfe\xff|[\x80-\xff][\x80-\xbf]{0,3}")
 _UTF8_LETTER = re.compile(rb"\xc3[\xa1-\xbc]")  # Windows-1252 decodes these too, but é as Ã©
 
 

@@ -19,6 +19,7 @@ _SURE_NOTE = re.compile(
     re.I,
 )
 _FOOTNOTE = re.compile(r"[!#%*†‡©¹²³`=_~/+\[(<-]|\w{1,2}[.)]\s+\S+\s")  # its mark, or its number
+_MOST_LINES = 1000
 _NEAR_ROWS = 200
 _LABEL_WORDS = 3  # a label may have so many, whatever the others have
 
@@ -28,8 +29,9 @@ def count_rows(records: Records, numeric: Mask, fields: int, na: Sequence[str], 
     count = len(records.fields)
     if not count or not numeric.any() or _ends_in_numbers(records, numeric):
         return count
-    tail = _Tail(records, numeric, fields, classify(Cells.of(records.cells.strings()), na), is_cut)
-    last_whole = next((record for record in reversed(range(count)) if tail.is_whole_row(record)), -1)
+    tail = _Tail(records, numeric, fields, na, is_cut)
+    earliest = max(count - _MOST_LINES, 0)
+    last_whole = next(filter(tail.is_whole_row, reversed(range(earliest, count))), earliest - 1)
     first_note = next(
         (record for record in range(last_whole + 1, count) if tail.is_note(record, last_whole)), count
     )
@@ -47,17 +49,20 @@ def _ends_in_numbers(records: Records, numeric: Mask) -> bool:
 
 
 class _Tail:
-    def __init__(self, records: Records, numeric: Mask, fields: int, kinds: Kinds, is_cut: bool) -> None:
+    """The last records of a table, held against its columns of numbers."""
+
+    def __init__(self, records: Records, numeric: Mask, fields: int, na: Sequence[str], is_cut: bool) -> None:
         self._records = records
         self._numeric = numeric
         self._fields = fields
-        self._kinds = kinds
+        self._na = na
+        self._kinds: dict[int, Kinds] = {}
         self._is_cut = is_cut
 
     def filled(self, record: int) -> list[str]:
         """Its cells that are no gaps."""
-        span = self._records.span(record)
-        return [text.strip() for text in self._records.cells[span][self._kinds[span] != Kind.MISSING].texts()]
+        cells = self._records.cells[self._records.span(record)]
+        return [text.strip() for text in cells[self._kinds_of(record) != Kind.MISSING].texts()]
 
     def is_whole_row(self, record: int) -> bool:
         numbers, words = self._over_numbers(record)
@@ -82,7 +87,7 @@ class _Tail:
             return True
         if words and self._is_full(record):
             is_prose = len(" ".join(filled).split()) > len(filled) + 2
-            is_alone = len(filled) == 1 and self._kinds[self._records.firsts[record]] == Kind.WORD
+            is_alone = len(filled) == 1 and self._kinds_of(record)[0] == Kind.WORD
             return bool(is_alone or (is_prose and not self._has_label_of_data(record)))
         return bool(words or _FOOTNOTE.match(filled[0])) or self._is_no_label(record, filled, last_whole)
 
@@ -108,13 +113,20 @@ class _Tail:
         return self._records.cells[self._records.firsts[max(record - _NEAR_ROWS, 0) : record]].texts()
 
     def _labels_in(self, record: int) -> int:
-        return int(is_text(self._kinds[self._records.span(record)]).sum())
+        return int(is_text(self._kinds_of(record)).sum())
 
     def _over_numbers(self, record: int) -> tuple[int, int]:
         """How many numbers, and how many words, it has in the columns of numbers."""
-        kinds = self._kinds[self._records.span(record)][: len(self._numeric)]
+        kinds = self._kinds_of(record)[: len(self._numeric)]
         kinds = kinds[self._numeric[: len(kinds)]]
         return int((kinds >= Kind.FLAGGED).sum()), int((is_text(kinds) & (kinds != Kind.FLAGGED)).sum())
+
+    def _kinds_of(self, record: int) -> Kinds:
+        """One record at a time, since the last is mostly all that it takes."""
+        if record not in self._kinds:
+            texts = self._records.cells[self._records.span(record)].strings()
+            self._kinds[record] = classify(Cells.of(texts), self._na)
+        return self._kinds[record]
 
     def _is_full(self, record: int) -> bool:
         return bool(len(self._numeric) <= self._records.fields[record] <= self._fields)

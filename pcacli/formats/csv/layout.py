@@ -187,8 +187,8 @@ def _first_row(body: Body, data: int, header: bool | None) -> int:
 
 def _gives_the_size(body: Body, record: int) -> bool:
     """Above labelled rows, a line such as '1762 10' that counts them and their numbers."""
-    rows, *columns = filter(None, body.head.texts(record))
-    return rows.isdigit() and columns == [str(body.numeric.sum())] and not body.numeric[0]
+    sizes = [text for text in body.head.texts(record) if text]
+    return sizes[1:] == [str(body.numeric.sum())] and sizes[0].isdigit() and not body.numeric[0]
 
 
 def _is_comment(body: Body, record: int, header: bool | None) -> bool:

@@ -16,6 +16,8 @@ _LEAST_NARROW_ROWS = 3
 
 
 class Stretch:
+    """A break is a blank line or a title."""
+
     def __init__(self, head: Head) -> None:
         self.head = head
         self.is_row = ((head.numbers > 1) | _narrow_rows(head)) & ~head.is_banner

@@ -99,6 +99,11 @@ def test_ends(end, kind):
     close(result[["PC1", "PC2"]], SCORES)
 
 
+def test_a_long_run_of_last_rows_with_only_labels():
+    path = saved([HEADER, *BODY, *(f"s{number},,," for number in range(12, 50_000))], "text")
+    assert explain(path, "--missing", "mean")["rows"] == 50_000
+
+
 def test_footnotes_do_not_make_labels_of_a_first_column_of_numbers():
     notes = ["Source: made up,,"] * 6
     assert explain(put("t.csv", " / ".join(["a,b,c", "1,5,2", "4,1,7", "2,2,1", *notes])))["columns"] == list(

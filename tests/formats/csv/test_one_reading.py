@@ -74,3 +74,8 @@ def test_the_encoding_may_first_show_late():
 def test_a_named_encoding_has_no_fallback():
     put("t.csv", "n,x,y\na,1,2\né,3,1\nc,4,4\n".encode("cp1252"))
     assert "line 3" in run("reduce t.csv --encoding utf-8", code=1).errors
+
+
+def test_the_bytes_of_a_byte_order_mark_within_the_text_are_letters():
+    put("t.csv", "n,x,y\nþÿ,1,2\nb,3,1\nc,4,4\n".encode("cp1252"))
+    assert list(run("reduce t.csv").cells["n"]) == ["þÿ", "b", "c"]

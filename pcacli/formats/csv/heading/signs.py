@@ -70,6 +70,7 @@ def _sign_in_numbers(row: Candidate, below: Indices, body: Body) -> Sign | None:
     return Sign.SAMPLE_NUMBERS if _are_sample_numbers(values, values_below) else None
 
 
+@np.errstate(over="ignore")
 def run_one_way(rows: Floats) -> Mask:
     steps = np.diff(rows)
     return np.logical_or((steps > 0).all(axis=1), (steps < 0).all(axis=1))
@@ -83,6 +84,7 @@ def are_years(rows: Floats) -> Mask:
     return run_one_way(rows) & is_year(rows).all(axis=1)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def are_series(rows: Floats) -> Mask:
     """Too orderly for chance: years, equal steps, or a long run one way."""
     width = rows.shape[1]
