@@ -42,7 +42,7 @@ def prepare_process() -> None:
 
 
 def _leave_at_once() -> None:
-    """Taking the modules and libraries apart would be a twentieth of a small run, and nothing needs it."""
+    """Taking the modules and libraries apart shows in a small run, and nothing needs it."""
     if _exit_codes and isinstance(_exit_codes[0], int):
         with suppress(OSError, ValueError, AttributeError):  # Python's own exit then reports it
             sys.stdout.flush()

@@ -25,16 +25,16 @@ class PcaError(Exception):
         self.column = column
 
     def __str__(self) -> str:
-        place = []
+        parts = []
         if self.file:
-            place.append(self.file)
+            parts.append(self.file)
         if self.line:
-            place.append(f"line {self.line}")
+            parts.append(f"line {self.line}")
         if self.column:
-            place.append(f"column '{self.column}'")
-        if not place:
+            parts.append(f"column '{self.column}'")
+        if not parts:
             return self.message
-        return f"{', '.join(place)}: {self.message}"
+        return f"{', '.join(parts)}: {self.message}"
 
 
 class UsageError(PcaError):
@@ -90,6 +90,16 @@ def listing(names: Sequence[str], most: int = 6) -> str:
     if len(names) > most:
         text += f" and {len(names) - most:,} more"
     return text
+
+
+def place(file: str, line: int, names_file: bool) -> str:
+    """For a message, which names the file only where several are in play."""
+    return f"{file}, line {line}" if names_file else f"line {line}"
+
+
+def row_name(labels: Sequence[str], lead: str = " ") -> str:
+    """For a message: the first label that is not empty, after `lead`; or nothing."""
+    return next((f"{lead}'{label}'" for label in labels if label), "")
 
 
 def quoted(text: str) -> str:

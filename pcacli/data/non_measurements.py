@@ -10,6 +10,8 @@ import numpy as np
 
 from pcacli.pca.arrays import Floats
 
+FIRST_YEAR = 1800
+LAST_YEAR = 2100
 _CALENDAR = (
     "(fiscal |calendar |survey |f)?year|yr|yyyy|yyyymm|(year ?)?month|quarter|qtr|week|day|weekday|hour"
     "|minute|doy|day ?of ?(the )?(year|month|week)|julian day|jahr|monat|ann[ée]e|mois|jour|año|anno|mes"
@@ -117,7 +119,11 @@ def is_axis(name: str, texts: Sequence[str]) -> bool:
 
 def are_years_in_turn(texts: Sequence[str]) -> bool:
     values = _numbers(texts)
-    return len(values) > 2 and _within(values, (1800, 2100)) and bool((np.abs(np.diff(values)) == 1).all())
+    return (
+        len(values) > 2
+        and _within(values, (FIRST_YEAR, LAST_YEAR))
+        and bool((np.abs(np.diff(values)) == 1).all())
+    )
 
 
 @lru_cache(2)  # the reader and the roles both ask, and so does each file of a batch

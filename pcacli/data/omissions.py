@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from pcacli.data import arrow
 from pcacli.data.cells.tricks import as_mask
 from pcacli.data.names import pattern_of
-from pcacli.errors import Note, PcaError, counted, listing
+from pcacli.errors import Note, PcaError, counted, listing, place
 from pcacli.pca.arrays import Indices, Mask
 
-_MOST_KEPT = 20
+MOST_KEPT = 20
 _MOST_SHOWN = 40  # characters of a line
 
 
@@ -31,8 +31,9 @@ class Lines(NamedTuple):
     first: tuple[Line, ...] = ()
 
     @classmethod
-    def of(cls, file: str, numbers: Indices, texts: pa.Array) -> "Lines":
-        first = zip(numbers[:_MOST_KEPT].tolist(), texts[:_MOST_KEPT].to_pylist(), strict=True)
+    def of(cls, file: str, numbers: Indices, texts: Sequence[str]) -> "Lines":
+        """`texts` are those of the first MOST_KEPT."""
+        first = zip(numbers[:MOST_KEPT].tolist(), texts, strict=True)
         return cls(len(numbers), tuple(Line(file, number, text) for number, text in first))
 
     def __bool__(self) -> bool:
@@ -43,13 +44,10 @@ class Lines(NamedTuple):
         return {line.file for line in self.first}
 
     def joined(self, later: "Lines") -> "Lines":
-        return Lines(self.size + later.size, (self.first + later.first)[:_MOST_KEPT])
+        return Lines(self.size + later.size, (self.first + later.first)[:MOST_KEPT])
 
     def places(self, names_files: bool) -> str:
-        places = [
-            f"{line.file}, line {line.number}" if names_files else f"line {line.number}"
-            for line in self.first
-        ]
+        places = [place(line.file, line.number, names_files) for line in self.first]
         more = self.size - len(places)
         return ", ".join(places) + (f" and {more:,} more" if more else "")
 
@@ -126,7 +124,7 @@ def exclude_rows(labels: pa.Array, specs: Sequence[str], file: str, lines: Indic
     """The rows that --exclude-rows names, and the record of them."""
     is_named, met = rows_named(labels, specs)
     rows = np.flatnonzero(is_named)
-    texts = arrow.as_text(arrow.take(labels, rows[:_MOST_KEPT]))
+    texts = arrow.as_text(arrow.take(labels, rows[:MOST_KEPT])).to_pylist()
     return is_named, Omissions(excluded=Lines.of(file, lines[rows], texts), names_met=met)
 
 

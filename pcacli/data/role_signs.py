@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from pcacli.data.cells.kinds import Kind
-from pcacli.data.cells.suffixes import split_suffix
+from pcacli.data.cells.suffixes import number_and_suffix
 from pcacli.data.non_measurements import are_years_in_turn, features, is_axis, non_measurements, telling_names
 from pcacli.data.source import Source
 
@@ -53,6 +53,6 @@ def first_suffixes(source: Source, names: Collection[str]) -> dict[str, list[str
     columns = [at for at in np.flatnonzero(source.profile.all_suffixed).tolist() if source.names[at] in names]
     suffixes = {}
     for column, texts in zip(columns, source.first_texts(columns) if columns else [], strict=True):
-        if own := list(filter(None, (split_suffix(text.strip())[1].strip() for text in texts))):
+        if own := list(filter(None, (number_and_suffix(text.strip())[1].strip() for text in texts))):
             suffixes[source.names[column]] = own
     return suffixes

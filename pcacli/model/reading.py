@@ -20,8 +20,15 @@ class Reading:
     def of(
         cls, options: ReadOptions, fill_codes: Mapping[str, tuple[float, ...]], units: Mapping[str, str]
     ) -> "Reading":
-        given = (options.na, bool(options.flags), options.below, options.exclude_rows, options.suspects)
-        return cls(*given, fill_codes, units)
+        return cls(
+            na=options.na,
+            flags=bool(options.flags),
+            below=options.below,
+            exclude_rows=options.exclude_rows,
+            suspects=options.suspects,
+            fill_codes=fill_codes,
+            units=units,
+        )
 
     def added_to(self, options: ReadOptions) -> ReadOptions:
         """Lists grow; of the rest, what is given now counts."""

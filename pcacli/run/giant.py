@@ -7,7 +7,7 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
-from pcacli.errors import Note
+from pcacli.errors import Note, place, row_name
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Solution
 from pcacli.run.scan import Scan
@@ -32,14 +32,21 @@ def about_giant_row(rows: Dataset, scan: Scan, solution: Solution) -> list[Note]
         return []
 
     find = partial(_furthest_row, scaling, rows.source.transposition is None)
-    first = rows.first_block
-    is_whole = first is not None and len(first) == scan.tally.row_count
-    giant = find(first) if first and is_whole else max(rows.map(find, "reading"))
+    only = _only_block(rows, scan.tally.row_count)
+    giant = find(only) if only else max(rows.map(find, "reading"))
     if giant.squares <= least:
         return []
     text = f"{giant.place} alone holds {giant.squares / whole:.0%} of the variance, so PC1 is little else"
     remedy = "--exclude" if rows.source.transposition else "--exclude-rows" if rows.roles.labels else ""
     return [Note(f"{text}. If it does not belong, see {remedy}" if remedy else text, warning=True)]
+
+
+def _only_block(rows: Dataset, row_count: int) -> Block | None:
+    """The first, if it holds all the rows. The steps are not worked out again for one that cannot."""
+    if len(rows.cache.first_block or ()) < row_count:
+        return None
+    first = rows.first_block
+    return first if first and len(first) == row_count else None
 
 
 def _reach(scan: Scan, scaling: Scaling) -> float:
@@ -57,6 +64,5 @@ def _furthest_row(scaling: Scaling, has_lines: bool, block: Block) -> _Furthest:
     squares = np.nan_to_num(np.einsum("ij,ij->i", scaled, scaled))  # an incomplete row is not in the fit
     row = squares.argmax(keepdims=True)
     (labels,) = block.label_texts(row)
-    name = next((f" '{label}'" for label in labels if label), "")
-    line = f" ({block.file}, line {block.lines_at(row)[0]})" if has_lines else ""
-    return _Furthest(float(squares[row[0]]), f"the row{name}{line}")
+    line = f" ({place(block.file, int(block.lines[row[0]]), names_file=True)})" if has_lines else ""
+    return _Furthest(float(squares[row[0]]), f"the row{row_name(labels)}{line}")

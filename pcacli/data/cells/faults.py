@@ -12,7 +12,7 @@ from pcacli.data.cells.kinds import Kind, classify
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.suffixes import BELOW
 from pcacli.data.names import says_total
-from pcacli.errors import PcaError, listing, quoted
+from pcacli.errors import PcaError, listing, place, quoted
 from pcacli.pca.arrays import Indices
 
 Made = TypeVar("Made")
@@ -138,8 +138,8 @@ def _error(all_faults: Sequence[Fault], columns: Sequence[str]) -> BadCells:
 
 
 def _with_place(fault: Fault, first_file: str) -> str:
-    file = "" if fault.file == first_file else f"{fault.file}, "
-    return f"{fault.complaint} ({file}line {fault.line}, column '{fault.column}')"
+    where = place(fault.file, fault.line, names_file=fault.file != first_file)
+    return f"{fault.complaint} ({where}, column '{fault.column}')"
 
 
 def _hint(faults: Sequence[Fault], columns: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.suffixes import is_flag, is_unit, split_suffix
+from pcacli.data.cells.suffixes import is_flag, is_unit, number_and_suffix
 from pcacli.data.cells.tricks import Bytes, as_mask, is_digit, replace_where
 from pcacli.pca.arrays import Mask
 
@@ -126,7 +126,7 @@ def _kind_of(shape: str) -> int:
 def _kind_of_text(shape: str) -> int:
     if _FAILED.fullmatch(shape.lower()):
         return Kind.FAILED
-    number, suffix = split_suffix(shape)
+    number, suffix = number_and_suffix(shape)
     number = number.lstrip("<≤ ")
     if not suffix or not (_WITH_POINT.fullmatch(number) or _WITH_COMMA.fullmatch(number)):
         return Kind.WORD

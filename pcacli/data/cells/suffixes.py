@@ -17,7 +17,7 @@ _SHORT_UNITS = frozenset(
 )
 
 
-def split_suffix(text: str) -> tuple[str, str]:
+def number_and_suffix(text: str) -> tuple[str, str]:
     """'12 kg' gives '12' and ' kg'. The suffix is empty where there is none."""
     parts = _NUMBER_AND_SUFFIX.fullmatch(text)
     return (parts[1], parts[2]) if parts else (text, "")

@@ -26,7 +26,7 @@ def _with_signs(sizes: list[float]) -> Floats:
 
 
 _NINES = [float(f"{'9' * whole}.{'9' * places}") for whole in range(1, 13) for places in range(7)]
-# Surveys give other reasons for a gap as 97, 98, 77 and 88. These count only beside nines.
+# Surveys give other reasons for a gap as 97, 98, 77 and 88. These count beside a code, or in many columns.
 _COMPANIONS = [float(lead * count + last) for lead, last in ("97", "98", "77", "88") for count in range(1, 9)]
 # Loggers and NetCDF fill with the ends of their types of number, printed to any number of digits.
 _LIMITS = [6999, 7999, 2**15 - 1, 2**15, 2**31 - 1, 2**31, 1e20, 1e30]
@@ -112,7 +112,7 @@ def is_among(values: Floats, codes: Floats) -> Mask:
 
 
 def _is_code_shaped(values: Floats) -> Mask:
-    """Most fail the first test, which costs a tenth of the search."""
+    """Most fail the first test, and are spared the search."""
     sizes = np.abs(values)
     is_shaped = (sizes >= 7) & (np.ceil(sizes) - sizes < 0.2)
     is_shaped[is_shaped] = is_among(values[is_shaped], _CODE_SHAPED)

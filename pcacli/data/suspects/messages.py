@@ -7,7 +7,7 @@ from pcacli.data.omissions import Lines
 from pcacli.data.suspects.evidence import Suspects
 from pcacli.data.suspects.fill_codes import FillCode
 from pcacli.data.suspects.totals import Total
-from pcacli.errors import Note, PcaError, counted, listing
+from pcacli.errors import Note, PcaError, counted, listing, place, row_name
 
 _MOST_NAMED = 20
 
@@ -19,7 +19,7 @@ class Places(NamedTuple):
     names_files: bool
 
     def of(self, file: str, line: int) -> str:
-        return f"{file}, line {line}" if self.names_files else f"line {line}"
+        return place(file, line, self.names_files)
 
 
 def suspects_error(suspects: Suspects, headers: Lines, has_lines: bool) -> PcaError:
@@ -89,4 +89,4 @@ def _about_totals(totals: Sequence[Total], places: Places) -> str:
 
 def _name(total: Total, lead: str = " ") -> str:
     labels = total.labels if total.telling_label is None else [total.labels[total.telling_label]]
-    return next((f"{lead}'{label}'" for label in labels if label), "")
+    return row_name(labels, lead)

@@ -15,6 +15,7 @@ from pcacli.data.cells.faults import bad_cells
 from pcacli.data.cells.kinds import Kind, classify
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.tricks import SPACE, is_digit
+from pcacli.data.non_measurements import FIRST_YEAR, LAST_YEAR
 from pcacli.data.omissions import exclude_rows
 from pcacli.data.source import PendingBlock, Selection, Source, columns_at
 from pcacli.errors import Note, PcaError, naming_file
@@ -173,7 +174,8 @@ def _has_a_row_of_years(values: Floats) -> bool:
     """As most rows are not. It may be another table's header, which would parse like any row."""
     if values.shape[1] < 2 or not len(values):
         return False
-    likely = values[np.abs(values[:, -1] - 1950) <= 150, 1 if values.shape[1] > 2 else 0 :]
+    last = values[:, -1]
+    likely = values[(last >= FIRST_YEAR) & (last <= LAST_YEAR), 1 if values.shape[1] > 2 else 0 :]
     return len(likely) > 0 and 0 < int(are_years(likely).sum()) < len(values) / 2
 
 

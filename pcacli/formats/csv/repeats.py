@@ -36,7 +36,8 @@ class HeadingRow(NamedTuple):
             (last_bytes == text.encode()[-1]) | (last_bytes == SPACE) | (last_bytes == QUOTE)
         )
         if len(likely) and text[0].isalpha() and text[-1].isdigit():  # such as v50, which ends as numbers do
-            likely = likely[~is_digit(probes[likely].first_bytes) & (probes[likely].first_bytes != ord("-"))]
+            first_bytes = probes[likely].first_bytes
+            likely = likely[~is_digit(first_bytes) & (first_bytes != ord("-"))]
         if not len(likely):
             return []
         names = pc.utf8_trim(probes[likely].strings(), AROUND_A_NAME)

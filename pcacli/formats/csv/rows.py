@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.data import arrow
 from pcacli.data.cells.cells import Cells
-from pcacli.data.omissions import Lines, Omissions
+from pcacli.data.omissions import MOST_KEPT, Lines, Omissions
 from pcacli.errors import PcaError, counted
 from pcacli.formats.csv.chunks import Chunk
 from pcacli.formats.csv.end import count_rows
@@ -18,7 +17,7 @@ from pcacli.formats.csv.swallowed import refuse_swallowed_rows
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Indices, Mask
 
-_MOST_SHOWN = 20
+_TELLING_CELLS = 20  # of a line, to see that it is no title
 
 
 class Rows(NamedTuple):
@@ -44,33 +43,38 @@ class RowCutter:
         refuse_swallowed_rows(
             records, layout.separator, self.numeric, {layout.fields, len(layout.names)}, chunk.line
         )
-        omissions = Omissions()
         count = len(records.fields)
         is_last = has_end and not chunk.following
-        stop = (
-            count_rows(records, self.numeric, layout.fields, self.options.na, chunk.is_cut)
-            if is_last
-            else count
-        )
+        stop = count
+        if is_last:
+            stop = count_rows(records, self.numeric, layout.fields, self.options.na, chunk.is_cut)
         repeats, has_namesakes = self._repeated_heading(records)
-        if stop < count or repeats or has_namesakes or (not is_last and _may_end_in_title(records)):
+        has_other_lines = stop < count or bool(repeats)
+        if has_other_lines or has_namesakes or (not is_last and _may_end_in_title(records)):
             refuse_second_table()
-            repeats = [record for record in repeats if record < stop]
-            ends = [
-                record for record in range(stop, count) if not records.cells[records.span(record)].blank.all()
-            ]
-            omissions = Omissions(
-                headers=self._lines(records, repeats, chunk), ends=self._lines(records, ends, chunk)
-            )
-            is_kept = np.arange(count) < stop
-            is_kept[repeats] = False
-            records = records.only(is_kept)
+        omissions = Omissions()
+        if has_other_lines:
+            records, omissions = self._without(records, repeats, stop, chunk)
         lines = records.lines + chunk.line
         try:
             return Rows(self._grid(records, lines, is_last), lines, omissions)
         except PcaError:
             refuse_second_table()
             raise
+
+    def _without(
+        self, records: Records, repeats: list[int], stop: int, chunk: Chunk
+    ) -> tuple[Records, Omissions]:
+        """Leave out the repeated heading, and the end that begins at `stop`."""
+        count = len(records.fields)
+        repeats = [record for record in repeats if record < stop]
+        ends = [at for at in range(stop, count) if not records.cells[records.span(at)].blank.all()]
+        is_kept = np.arange(count) < stop
+        is_kept[repeats] = False
+        omissions = Omissions(
+            headers=self._lines(records, repeats, chunk), ends=self._lines(records, ends, chunk)
+        )
+        return records.only(is_kept), omissions
 
     def _repeated_heading(self, records: Records) -> tuple[list[int], bool]:
         """The records that repeat one of its rows, and whether a few start as the header does."""
@@ -88,9 +92,9 @@ class RowCutter:
         ), has_namesakes
 
     def _lines(self, records: Records, chosen: list[int], chunk: Chunk) -> Lines:
-        texts = [records.cells[records.span(record)].texts() for record in chosen[:_MOST_SHOWN]]
+        texts = [records.cells[records.span(record)].texts() for record in chosen[:MOST_KEPT]]
         shown = [self.layout.separator.marks[:1].decode().join(filter(None, cells)) for cells in texts]
-        return Lines.of(self.file, records.lines[chosen] + chunk.line, arrow.strings(shown))
+        return Lines.of(self.file, records.lines[chosen] + chunk.line, shown)
 
     def _grid(self, records: Records, lines: Indices, is_last: bool) -> Cells:
         fields = self.layout.fields
@@ -141,7 +145,7 @@ def _may_end_in_title(records: Records) -> bool:
     if not len(records.fields):
         return True
     return bool(
-        np.count_nonzero(records.cells[records.span(-1)][:_MOST_SHOWN].lengths) <= 1 < records.fields[-1]
+        np.count_nonzero(records.cells[records.span(-1)][:_TELLING_CELLS].lengths) <= 1 < records.fields[-1]
     )
 
 

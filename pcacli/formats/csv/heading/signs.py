@@ -7,6 +7,7 @@ import numpy as np
 
 from pcacli.data.cells.kinds import Kind, is_text
 from pcacli.data.names import is_numbered, label_names
+from pcacli.data.non_measurements import FIRST_YEAR, LAST_YEAR
 from pcacli.formats.csv.heading.body import Body, Candidate
 from pcacli.pca.arrays import Floats, Indices, Mask
 
@@ -77,7 +78,7 @@ def run_one_way(rows: Floats) -> Mask:
 
 
 def is_year(values: Floats) -> Mask:
-    return (values >= 1800) & (values <= 2100) & (values == values.round())
+    return (values >= FIRST_YEAR) & (values <= LAST_YEAR) & (values == values.round())
 
 
 def are_years(rows: Floats) -> Mask:
