@@ -16,9 +16,9 @@ _exit_codes: list[object] = []
 def main() -> None:
     try:
         prepare_process()
-        from pcacli.cli.app import app
+        from pcacli.cli.app import app_for
 
-        app(prog_name="pcacli")
+        app_for(sys.argv[1:])(prog_name="pcacli")
     except KeyboardInterrupt:
         sys.exit(130)
     except SystemExit as exit:

@@ -13,7 +13,7 @@ import typer
 from PIL import Image
 from support import PROGRAM, ROOT, SAMPLES
 
-from pcacli.cli.app import app
+from pcacli.cli.app import app_for
 
 PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.M | re.S)
@@ -37,7 +37,7 @@ def test_examples_run(page):
 
 
 def test_every_command_and_option_has_help_and_is_in_the_manual():
-    manual, group = "".join(page.read_text() for page in PAGES), typer.main.get_command(app)
+    manual, group = "".join(page.read_text() for page in PAGES), typer.main.get_command(app_for([]))
     for name, command in {"pcacli": group, **group.commands}.items():
         assert command.help and (command is group or f"`{name}`" in manual)
         for option in command.params:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -33,21 +34,12 @@ class Commands(TyperGroup):
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
 
 
-app = typer.Typer(
-    cls=Commands,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"pcacli {VERSION}")
         raise typer.Exit
 
 
-@app.callback()
 def _main(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -59,8 +51,25 @@ def _main(
 _FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "save_model")
 _NOT_FOR_SCORES = ("label", "columns", "transpose", "flags", "below", "bands", "grey")
 
-app.command("reduce")(with_flags(reduce))
-app.command("explain")(with_flags(explain, without=("to", "decimals")))
-app.command("check")(with_flags(check))
-app.command("reconstruct")(with_flags(reconstruct, without=_FIT_ONLY + _NOT_FOR_SCORES))
-app.command("compress-image")(with_flags(compress_image, without=("decimals", "combine")))
+_COMMANDS: dict[str, tuple[Callable[..., None], Sequence[str]]] = {  # with the options that each lacks
+    "reduce": (reduce, ()),
+    "explain": (explain, ("to", "decimals")),
+    "check": (check, ()),
+    "reconstruct": (reconstruct, _FIT_ONLY + _NOT_FOR_SCORES),
+    "compress-image": (compress_image, ("decimals", "combine")),
+}
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that they start with, if any: Typer takes a while over each one's options."""
+    app = typer.Typer(
+        cls=Commands,
+        callback=_main,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        command, without = _COMMANDS[name]
+        app.command(name)(with_flags(command, without))
+    return app

@@ -40,9 +40,9 @@ def test_combined_and_then_one_by_one_with_the_model(folder):
 
 def test_pandas_is_not_loaded(folder):
     script = (
-        "import sys; from pcacli.cli.app import app\n"
+        "import sys; from pcacli.cli.app import app_for\n"
         "for to in 'jsonl', 'arrow':\n"
-        "    try: app(['reduce', 'in', '--combine', '-o', 'o.' + to])\n"
+        "    try: app_for([])(['reduce', 'in', '--combine', '-o', 'o.' + to])\n"
         "    except SystemExit as end: assert not end.code\n"
         "assert 'pandas' not in sys.modules"
     )
