@@ -53,6 +53,8 @@ EMPTY, NEWLINE = strings(["", "\n"])
 
 def as_text(array: pa.Array) -> pa.Array:
     """Any column as it would be written in a CSV file."""
+    if array.type == pa.string() and not array.null_count:
+        return array
     if getattr(array.type, "extension_name", "").startswith("pandas."):  # periods and intervals
         return pandas_text(array.to_pandas())
     if pa.types.is_dictionary(array.type):

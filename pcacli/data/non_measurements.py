@@ -1,7 +1,7 @@
 """Columns of numbers that measure nothing: dates, ids and running counts. Name and values must agree."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -94,10 +94,10 @@ def telling_names(names: Sequence[str]) -> list[int]:
     return list(_rules_by_column(tuple(names)))
 
 
-def non_measurements(names: Sequence[str], first_texts: Callable[[int], Sequence[str]]) -> dict[str, str]:
-    """Each by its name, with what it is. `first_texts` gives the cells of one of the `telling_names`."""
+def non_measurements(names: Sequence[str], first_texts: Mapping[int, Sequence[str]]) -> dict[str, str]:
+    """Each by its name, with what it is. `first_texts` has the cells of some of the `telling_names`."""
     rules = _rules_by_column(tuple(names))
-    return {names[at]: rule.what for at, rule in rules.items() if rule.fits(_numbers(first_texts(at)))}
+    return {names[at]: rules[at].what for at, texts in first_texts.items() if rules[at].fits(_numbers(texts))}
 
 
 def features(names: Sequence[str]) -> list[str]:

@@ -17,9 +17,8 @@ def labels_of_numbers(source: Source, decided: Collection[str]) -> dict[str, str
     """The columns of numbers that are labels all the same, and what each is."""
     names = source.names
     reasons = {}
-    if columns := telling_names(names):
-        texts = dict(zip(columns, source.first_texts(columns), strict=True))
-        reasons = non_measurements(names, texts.__getitem__)
+    if columns := [at for at in telling_names(names) if names[at] not in decided]:
+        reasons = non_measurements(names, dict(zip(columns, source.first_texts(columns), strict=True)))
     if source.options.transpose:
         reasons |= dict.fromkeys(features(names), "about the variables")
     if names[0] not in decided and names[0] not in reasons and source.has_own_names and not source.geometry:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats
+from pcacli.pca.arrays import Floats, minus
 from pcacli.pca.scaling import Scaling
 
 
@@ -82,7 +82,7 @@ class Solution:
 
     def project(self, values: Floats) -> Floats:
         """Rows to their scores."""
-        return (values - self.scaling.centre) @ self._to_scores.T
+        return minus(values, self.scaling.centre) @ self._to_scores.T
 
     def reconstruct(self, scores: Floats) -> Floats:
         """Scores to the rows that they stand for."""

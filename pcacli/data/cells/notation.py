@@ -22,7 +22,7 @@ _OTHER_MINUS = "[(−]"
 _DECORATION = r"[A-Z]*\$|[^0-9.eE+-]+"  # currencies, per cent signs and thousands separators
 
 
-@dataclass(frozen=True)
+@dataclass
 class Notation:
     """How one file writes its numbers."""
 
@@ -31,11 +31,20 @@ class Notation:
     flags: bool = False
     below: Below | None = None
     units: Mapping[int, str] = field(default_factory=dict)  # that a column's cells may end in
-    _untidy: set[int] = field(default_factory=set, init=False)  # columns, as found so far; it only saves time
+    # What the cells have shown so far. It only saves time.
+    _has_met_others: bool = field(default=False, init=False)  # than plain numbers
+    _untidy: set[int] = field(default_factory=set, init=False)  # columns
 
     def parse(self, cells: Cells, wanted: Mask, first_column: int = 0) -> tuple[Floats, Mask | None]:
         """The wanted columns' values, NaN where missing, and which cells, if any, are not numbers."""
         pointed = self._with_decimal_points(cells)
+        if not self._has_met_others:
+            with suppress(pa.ArrowInvalid):  # in a clean file, no cell needs a look first
+                values = _parse_plain(pointed, np.broadcast_to(wanted, cells.shape))
+                if np.isfinite(values).all():
+                    self.blank_na_values(values)
+                    return values, None
+            self._has_met_others = True
         plain = is_digit(cells.last_bytes)
         plain[:, ~wanted] = False
         if self._untidy:

@@ -69,7 +69,8 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         stop=extent.stop,
         has_end=not expected.are_scores,
     )
-    telling = {*telling_names(layout.names), *np.flatnonzero(source.profile.all_suffixed).tolist()}
+    telling = {column for column in telling_names(layout.names) if not source.profile.textual[column]}
+    telling.update(np.flatnonzero(source.profile.all_suffixed).tolist())
     if options.transpose or layout.annotations:
         telling.add(0)  # it may be an axis
     source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
