@@ -1,4 +1,4 @@
-"""Usage: python -m bench [SECTION ...] [--photos FOLDER] [--bands TIFF] [--data FOLDER]"""
+"""Usage: python -m bench [SECTION ...] [--photos FOLDER] [--bands TIFF] [--tables FILE ...] [--data FOLDER]"""
 
 import argparse
 import compileall
@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-SECTIONS = ("tables", "shapes", "forms", "folder", "library", "pictures", "archive")
+SECTIONS = ("tables", "shapes", "forms", "folder", "library", "gate", "pictures", "archive")
 BLAS_PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would hold every side to an older processor
 
 
@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--photos", type=Path, help="a folder of photos, for the sections on pictures")
     parser.add_argument("--bands", type=Path, help="a multi-band 8-bit TIFF, for the archive section")
+    parser.add_argument("--tables", type=Path, nargs="*", default=[], help="more real tables, for the gate")
     parser.add_argument("--data", type=Path, default=Path("bench/data"), help="where to keep the made tables")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
@@ -25,9 +26,10 @@ def main() -> None:
     for folder in (sysconfig.get_path("purelib"), "pcacli", "bench"):
         compileall.compile_dir(folder, quiet=2, workers=0)
 
-    from bench import archive, library, pictures, tables
+    from bench import archive, gate, library, pictures, tables
 
     photos = sorted(path.resolve() for path in options.photos.iterdir()) if options.photos else []
+    real_tables = [path.resolve() for path in options.tables]
     bands = options.bands and options.bands.resolve()
     options.data.mkdir(parents=True, exist_ok=True)
     os.chdir(options.data)
@@ -37,6 +39,7 @@ def main() -> None:
         "forms": tables.forms_and_options,
         "folder": tables.folder,
         "library": library.in_memory,
+        "gate": lambda: gate.trust_and_cost(real_tables),
         "pictures": lambda: pictures.speed(photos),
         "archive": lambda: archive.sizes(photos, bands),
     }

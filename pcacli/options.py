@@ -17,6 +17,7 @@ TextFormat = Literal["text", "csv", "tsv", "json"]
 
 DEFAULT_VARIANCE = 0.95
 DEFAULT_PSNR = 35.0
+DEFAULT_TOLERANCE = 0.1
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _LINE_RANGE = r"([1-9][0-9]{0,17})?\.\.([1-9][0-9]{0,17})?"
 _SIZE_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
@@ -66,6 +67,11 @@ class Options:
         given = [flag(name) for name in names if getattr(self, name) is not None]
         if len(given) > 1:
             raise UsageError(f"{given[0]} and {given[1]} cannot be used together", "give one of them")
+
+    def _require_plot_name(self, name: str) -> None:
+        path = getattr(self, name)
+        if path is not None and not path.lower().endswith((".png", ".svg", ".pdf")):
+            self._refuse(name, "a .png, .svg or .pdf")
 
     def _parse_share(self, name: str) -> None:
         value = getattr(self, name)
@@ -272,8 +278,7 @@ class ExplainOptions(Options):
     report: str | None = option("Write one offline HTML page.", metavar="FILE")
 
     def __post_init__(self) -> None:
-        if self.plot is not None and not self.plot.lower().endswith((".png", ".svg", ".pdf")):
-            self._refuse("plot", "a .png, .svg or .pdf")
+        self._require_plot_name("plot")
         if self.color_by and not self.draws:
             raise UsageError("--color-by has nothing to colour", "add --plot or --report")
         if self.correlations:
@@ -289,13 +294,22 @@ class CheckOptions(Options):
     title = "Checking"
 
     level: float = option("The confidence level of the limits.", default=0.99, metavar="F", as_text=True)
-    max_share: float = option(
-        "Exit 3 when a larger share is flagged.", default=0.25, metavar="F", as_text=True
+    tolerance: float | None = option(
+        "How far a share or a distribution may move (default 0.1).", metavar="F", as_text=True
     )
+    max_share: float | None = option(
+        "Fail when a larger share is flagged (default 0.05 and beyond chance; 0.25 with no --model).",
+        metavar="F",
+        as_text=True,
+    )
+    verdict: str | None = option("Write the verdict and its findings as JSON.", metavar="FILE")
+    plot: str | None = option("Draw SPE against T² as PNG, SVG or PDF.", metavar="FILE")
 
     def __post_init__(self) -> None:
         self._parse_share("level")
+        self._parse_share("tolerance")
         self._parse_share("max_share")
+        self._require_plot_name("plot")
         if not 0 < self.level < 1:
             self._refuse("level", "between 0 and 1")
 

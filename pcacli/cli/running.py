@@ -1,8 +1,9 @@
 """Run a command over its inputs, tell the user how it went, and set the exit code."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
+from io import BytesIO
 
 import typer
 
@@ -10,8 +11,8 @@ from pcacli.cli.ledger import Ledger
 from pcacli.cli.messages import ProgressBar, show, show_error, show_notes
 from pcacli.errors import Note, PcaError
 from pcacli.run.batch import run_batch
-from pcacli.run.command import Command
-from pcacli.run.job import Item, Job
+from pcacli.run.command import Command, JointOutput
+from pcacli.run.job import Item, Job, Summary
 from pcacli.run.start import start
 from pcacli.system.pipes import ReaderGone
 
@@ -24,7 +25,7 @@ def run(command: Command, paths: Sequence[str], job: Job) -> None:
     command.require_formats(job)
     bar = ProgressBar(job.write_options.quiet)
     job = replace(job, progress=bar)
-    with closing(bar), start(paths, command.reads, job, command.side_outputs) as (items, job, notes):
+    with closing(bar), start(paths, command.reads, job, command.further_outputs) as (items, job, notes):
         show_notes(notes, job.write_options.quiet)
         if command.is_batch(paths, job):
             code = _run_each(command, items, job, bar)
@@ -33,7 +34,25 @@ def run(command: Command, paths: Sequence[str], job: Job) -> None:
     raise typer.Exit(code)
 
 
+class _Joint:
+    """A command's joint output, if it has one, drafted before the long work."""
+
+    def __init__(self, output: JointOutput | None, job: Job) -> None:
+        self._output = output
+        self._summaries: list[Summary] = []
+        self.draft = job.outputs.draft(output.path) if output else None
+
+    def add(self, summary: Summary) -> None:
+        if self._output:
+            self._summaries.append(summary)
+
+    def write(self) -> None:
+        if self._output and self.draft:
+            self.draft.write(self._output.content(self._summaries))
+
+
 def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -> int:
+    joint = _Joint(command.joint_output, job)
     try:
         summary = command.run(items, job)
     except ReaderGone:  # it has had what it wanted, and any model is whole
@@ -46,15 +65,19 @@ def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
     show_notes(summary.notes, quiet)
     if summary.text:
         job.outputs.draft("-").write(summary.text.encode(errors="replace"))
+    joint.add(summary)
+    joint.write()
     job.outputs.land()
     return _DID_NOT_PASS if summary.gate_failed else _DONE
 
 
 def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar) -> int:
     ledger = Ledger()
+    joint = _Joint(command.joint_output, job)
     shared_path = job.write_options.output if command.prints_text else None
-    shared = job.outputs.draft(shared_path or "-")
-    with shared.open() as stream, closing(run_batch(command, items, job)) as outcomes:
+    shared = job.outputs.draft(shared_path or "-") if command.prints_text else joint.draft
+    printing = shared.open() if shared and command.prints_text else nullcontext(BytesIO())
+    with printing as stream, closing(run_batch(command, items, job)) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, PcaError):
                 bar.close()
@@ -71,11 +94,13 @@ def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
                 stream.write(text.encode(errors="replace"))
                 stream.flush()
             ledger.add(outcome)
+            joint.add(outcome)
     bar.close()
 
     if not ledger.failed:
+        joint.write()
         job.outputs.land()
-    elif shared.temporary:
+    elif shared and shared.temporary:
         warning = Note(f"{shared.name} is not written, since it would lack some files", warning=True)
         show_notes([warning], quiet=True)
     if not job.write_options.quiet:

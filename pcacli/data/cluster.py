@@ -10,6 +10,7 @@ from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.suspects.evidence import Evidence
+from pcacli.data.tally import Tally
 from pcacli.pca.arrays import Floats
 from pcacli.pca.rows import Merge, Part
 from pcacli.system.threads import Workers
@@ -33,6 +34,19 @@ class ClusterDataset(Dataset):
 
     def map(self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
         return self._on_workers(lambda rows: list(rows.map(work, stage)), stage)
+
+    def map_counting(
+        self, work: Callable[[Block], tuple[Part, Tally]], total: Tally, stage: str
+    ) -> Iterator[Part]:
+        """Tallies merge where they are made, since that of one block may hold all its values."""
+
+        def map_locally(rows: Dataset) -> list[tuple[list[Part], Tally]]:
+            own = Tally()
+            return [(list(rows.map_counting(work, own, stage)), own)]
+
+        for parts, tally in self._on_workers(map_locally, stage):
+            total.add(tally)
+            yield from parts
 
     def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         return merge(self._on_workers(lambda rows: _merge_any(merge, rows.map(work, stage)), stage))

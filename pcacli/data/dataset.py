@@ -91,6 +91,14 @@ class Dataset:
             yield part
         self.end_watch()
 
+    def map_counting(
+        self, work: Callable[[Block], tuple[Part, Tally]], total: Tally, stage: str
+    ) -> Iterator[Part]:
+        """Like `map`, where each part comes with a tally to add to `total`."""
+        for part, tally in self.map(work, stage):
+            total.add(tally)
+            yield part
+
     def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         """Like `map`, with the parts merged into one."""
         return merge(self.map(work, stage))

@@ -72,7 +72,9 @@ def match_roles(
     found = positions(wanted, names)
     if absent := [name for name, position in zip(wanted, found, strict=True) if position is None]:
         message = f"the model needs {counted(len(absent), 'column')} not found here: {listing(absent)}"
-        raise PcaError(message, f"the columns here are {listing(names, 12)}")
+        matched = set(found)
+        others = [name for position, name in enumerate(names) if position not in matched]
+        raise PcaError(message, f"the other columns here are {listing(others, 12)}" if others else "")
     numbers = [position for position in found if position is not None]
     needed = {names[position] for position in numbers}
     excluded = names_picked(source.options.exclude, names, "--exclude")

@@ -1,14 +1,20 @@
 """Counts kept while rows go by."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.errors import counted
 from pcacli.pca.arrays import Floats
+
+
+class Gathered(Protocol):
+    """Whatever else is kept of some rows. It merges with what is kept of the next."""
+
+    def add(self, later: Any) -> None: ...
 
 
 @dataclass
@@ -20,7 +26,7 @@ class Tally:
     incomplete: int = 0
     empty: int = 0  # rows with no value at all
     gaps: Floats | float = 0.0  # in each column
-    causes: Counter[int] = field(default_factory=Counter)  # of the rows that a check flagged, by column
+    gathered: Gathered | None = None
 
     @classmethod
     def of(cls, block: Block) -> "Tally":
@@ -40,7 +46,10 @@ class Tally:
         self.incomplete += other.incomplete
         self.empty += other.empty
         self.gaps = self.gaps + other.gaps
-        self.causes.update(other.causes)
+        if self.gathered is None:
+            self.gathered = other.gathered
+        elif other.gathered is not None:
+            self.gathered.add(other.gathered)
 
     @property
     def used(self) -> int:

@@ -4,18 +4,20 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from copy import deepcopy
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaWarning, UsageError, counted, naming_file
 from pcacli.formats import is_data_name
+from pcacli.gate.baseline import Baseline
+from pcacli.gate.verdict import Verdict
 from pcacli.library.given import Data, as_rows_of_scores, open_in_memory, paths_in, with_named_columns
 from pcacli.library.returned import collect
 from pcacli.model.model import Model
@@ -23,16 +25,19 @@ from pcacli.model.save import draft_model_file, save_model
 from pcacli.options import CheckOptions, FitOptions, ModelOptions, ReadOptions, RunOptions
 from pcacli.pca.arrays import Floats
 from pcacli.pca.solution import Dropped
+from pcacli.run.checked import Checked
+from pcacli.run.checking import Check
 from pcacli.run.facts import notes_about
 from pcacli.run.fit import Needs
 from pcacli.run.job import Job
 from pcacli.run.opening import open_inputs
 from pcacli.run.paths import are_several
 from pcacli.run.pipeline import analyse_source, draft_for_save_model
-from pcacli.run.products import Checked, Product, Reconstructed, Scores
+from pcacli.run.products import Product, Reconstructed, Scores
 from pcacli.run.scores import open_scores, score_rows
 from pcacli.run.start import Started, start
 from pcacli.steps.plan import steps_for
+from pcacli.system.lazy import Lazy
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection
 
@@ -115,9 +120,33 @@ class PCA:
         """A DataFrame with `t2`, `spe`, `outlier` and `cause` for each row, by the limits for new rows."""
 
         def checked(model: Model) -> Product:
-            return Checked(model, model.monitor(CheckOptions(level).level, for_fitted_rows=False))
+            return Checked(model, CheckOptions(level).level, for_fitted_rows=False, in_full=False)
 
         return self._apply(source, options, checked)
+
+    def verdict(
+        self,
+        source: Data,
+        level: float = 0.99,
+        *,
+        tolerance: float | None = None,
+        max_share: float | None = None,
+        plot: FilePath | None = None,
+        **options: Any,
+    ) -> Verdict:
+        """Could these rows have come from where the fitted ones did? What `pcacli check` concludes."""
+        path = None if plot is None else os.fspath(plot)
+        check_options = CheckOptions(level, tolerance, max_share, plot=path)
+        with self._prepared(with_named_columns(source), options) as (started, rows, model):
+            draft = started.job.outputs.draft(path) if path else None
+            check = Check(rows, model, check_options, for_fitted_rows=False)
+            check.count_rows()
+            verdict = check.verdict
+            if draft:
+                draft.write(check.plot(draft.name))
+            started.job.outputs.land()
+        _warn(started.notes + notes_about(rows, model, check.tally) + check.notes())
+        return verdict
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `load` or `--model`."""
@@ -129,6 +158,14 @@ class PCA:
 
     def _apply(self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product]) -> Any:
         source = with_named_columns(source)
+        with self._prepared(source, options) as (started, rows, model):
+            product = product_of(model)
+            result, tally = collect(rows, product, like=source)
+        _warn(started.notes + notes_about(rows, model, tally) + product.notes(tally))
+        return result
+
+    @contextmanager
+    def _prepared(self, source: Data, options: dict[str, Any]) -> Iterator[tuple[Started, Dataset, Model]]:
         job = _job({**vars(self._read_options), **options}, takes_model_files=False)
         if refitting := job.options_that_refit(self._model):
             raise UsageError(f"{', '.join(sorted(refitting))} would change the fit")
@@ -137,10 +174,7 @@ class PCA:
             self._paths_read |= _paths_read(source, started)
             rows, model = _analyse(source, started)
             with naming_file(rows.source.name):
-                product = product_of(model)
-                result, tally = collect(rows, product, like=source)
-        _warn(started.notes + notes_about(rows, model, tally) + product.notes(tally))
-        return result
+                yield started, rows, model
 
 
 def _job(keywords: dict[str, Any], takes_model_files: bool) -> Job:
@@ -177,7 +211,9 @@ def _start(source: Data, job: Job) -> AbstractContextManager[Started]:
 
 def _analyse(source: Data, started: Started) -> tuple[Dataset, Model]:
     model_file = draft_for_save_model(started.job)
-    return analyse_source(_open(source, started), started.job, Needs(rows_again=False), model_file)
+    return analyse_source(
+        _open(source, started), started.job, Needs(rows_again=False, baseline=True), model_file
+    )
 
 
 def _open(source: Data, started: Started) -> Source:
@@ -187,19 +223,28 @@ def _open(source: Data, started: Started) -> Source:
 
 
 def _safe_from_changes(model: Model, data: Data, job: Job) -> Model:
-    """By the time that a limit needs what the solver put off, the caller may have changed the data."""
+    """By the time that a check needs what the fit put off, the caller may have changed the data."""
     dropped = model.solution.dropped
-    if not dropped.is_deferred or dropped.values is not None:
+    squares_need_table = dropped.is_deferred and dropped.values is None
+    if not (squares_need_table or (model.baseline and model.baseline.needs_table)):
         return model
-    squares = partial(_dropped_squares, deepcopy(data), replace(job, model_options=ModelOptions()))
-    solution = replace(model.solution, dropped=Dropped(dropped.total, squares, None))
-    return replace(model, solution=solution)
+    again = Lazy(partial(_fit_in_full, deepcopy(data), replace(job, model_options=ModelOptions())))
+    if squares_need_table:
+        dropped = Dropped(dropped.total, lambda: again().squares, None)
+    solution = replace(model.solution, dropped=dropped)
+    return replace(model, solution=solution, baseline=Lazy(lambda: again().baseline))
 
 
-def _dropped_squares(data: Data, job: Job) -> float:
+class _PutOff(NamedTuple):
+    squares: float
+    baseline: Baseline
+
+
+def _fit_in_full(data: Data, job: Job) -> _PutOff:
     with _start(data, job) as started:
         _, model = _analyse(data, started)
-        return model.solution.dropped.squares
+        assert model.baseline
+        return _PutOff(model.solution.dropped.squares, model.baseline())
 
 
 def _paths_read(source: Data, started: Started) -> set[str]:

@@ -5,23 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import output_names
 from pcacli.data.result import Result, as_table
 from pcacli.data.tally import Tally
 from pcacli.errors import PcaError
 from pcacli.library.given import Data, is_of_pandas, paths_in
+from pcacli.pca.arrays import Indices
 from pcacli.run.products import Product
 
 
 def collect(rows: Dataset, product: Product, like: Data) -> tuple[Any, Tally]:
+    def make(block: Block) -> tuple[tuple[Result, Indices | range], Tally]:
+        result, tally = product.make(block)
+        return (result, block.lines), tally
+
     total = Tally()
     results = []
     lines = []
-    for (result, tally), own_lines in rows.map(
-        lambda block: (product.make(block), block.lines), "projecting"
-    ):
-        total.add(tally)
+    for result, own_lines in rows.map_counting(make, total, "projecting"):
         results.append(result)
         lines.append(own_lines)
     if not results:

@@ -13,10 +13,11 @@ from pcacli.data.source import Transposition
 from pcacli.errors import PcaError, naming_file
 from pcacli.formats import restore_geometry
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
+from pcacli.model.load_baseline import restore_baseline
 from pcacli.model.migrate import from_version_1
 from pcacli.model.model import Model
 from pcacli.model.reading import Reading
-from pcacli.model.schema import SavedModel
+from pcacli.model.schema import SavedModel, require
 from pcacli.pca.method import Method
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Dropped, Solution
@@ -24,6 +25,7 @@ from pcacli.steps import step_class
 from pcacli.steps.plan import has_gap_step_in_place
 from pcacli.steps.step import Step
 from pcacli.system.inputs import Input
+from pcacli.system.lazy import Lazy
 from pcacli.system.validation import validate
 
 
@@ -53,7 +55,7 @@ def _in_present_version(document: Any) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise _not_a_model()
     version = document["version"]
-    _require(type(version) is int and version >= 1, "version")
+    require(type(version) is int and version >= 1, "version")
     if version > VERSION:
         raise PcaError(
             f"the model has version {version}, newer than this pcacli's {VERSION}", "upgrade pcacli"
@@ -66,11 +68,12 @@ def _model(saved: SavedModel) -> Model:
     columns = tuple(column.name for column in saved.columns)
     inputs = columns if saved.inputs is None else saved.inputs
     steps = tuple(_step(step, solution) for step in saved.steps)
-    _require(len(set(inputs)) == len(inputs), "columns")
-    _require(has_gap_step_in_place(steps), "steps")
+    require(len(set(inputs)) == len(inputs), "columns")
+    require(has_gap_step_in_place(steps), "steps")
     if _columns_after(steps, inputs) != columns:
         raise ValueError("its 'steps' do not turn its 'inputs' into its 'columns'")
-    _require(saved.rows >= saved.rows_used, "rows")
+    require(saved.rows >= saved.rows_used, "rows")
+    baseline = saved.baseline and restore_baseline(saved.baseline, saved.columns, solution.k)
     return Model(
         inputs=inputs,
         labels=saved.labels,
@@ -85,6 +88,7 @@ def _model(saved: SavedModel) -> Model:
         k=solution.k,
         row_count=saved.rows,
         gap_share=saved.gap_share,
+        baseline=Lazy.of(baseline) if baseline else None,
     )
 
 
@@ -98,14 +102,14 @@ def _solution(saved: SavedModel) -> Solution:
         variances=np.array([column.variance for column in saved.columns]),
     )
     eigenvalues = np.array(saved.eigenvalues)
-    _require(len(eigenvalues) <= scaling.freedom, "rows_used")
-    _require(all(len(column.components) == len(eigenvalues) for column in saved.columns), "components")
+    require(len(eigenvalues) <= scaling.freedom, "rows_used")
+    require(all(len(column.components) == len(eigenvalues) for column in saved.columns), "components")
     components = np.ascontiguousarray(np.array([column.components for column in saved.columns]).T)
-    _require(np.allclose(np.linalg.norm(components, axis=1), 1), "components")
+    require(np.allclose(np.linalg.norm(components, axis=1), 1), "components")
 
     total = eigenvalues.sum() + saved.dropped_sum
-    _require(np.isclose(total, scaling.total_variance, rtol=1e-6, atol=1e3 * scaling.noise), "eigenvalues")
-    _require(saved.dropped_sum > 0 or not saved.dropped_sum_of_squares, "dropped_sum")
+    require(np.isclose(total, scaling.total_variance, rtol=1e-6, atol=1e3 * scaling.noise), "eigenvalues")
+    require(saved.dropped_sum > 0 or not saved.dropped_sum_of_squares, "dropped_sum")
     each_dropped = None if saved.dropped_eigenvalues is None else np.array(saved.dropped_eigenvalues)
     dropped = Dropped(saved.dropped_sum, saved.dropped_sum_of_squares, each_dropped)
     return Solution(scaling, components, eigenvalues, dropped)
@@ -126,11 +130,6 @@ def _columns_after(steps: tuple[Step, ...], columns: tuple[str, ...]) -> tuple[s
         step.apply(Block(np.empty((0, len(columns))), columns, labels=(), file="", lines=range(0)))
         columns = step.columns_after(columns)
     return columns
-
-
-def _require(holds: Any, key: str) -> None:
-    if not holds:
-        raise ValueError(f"'{key}' is not valid")
 
 
 def _not_a_model() -> PcaError:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention
@@ -19,6 +20,10 @@ from pcacli.steps import TRANSFORMS
 from pcacli.steps.gaps import GapStep
 from pcacli.steps.plan import replace_gap_step
 from pcacli.steps.step import Step
+from pcacli.system.lazy import Lazy
+
+if TYPE_CHECKING:
+    from pcacli.gate.baseline import Baseline
 
 _USUAL_SPREADS = 3
 
@@ -45,6 +50,7 @@ class Model:
     k: int  # components in use
     row_count: int  # read, whether or not they were used
     gap_share: float | None  # of their cells; a migrated model may not say
+    baseline: "Lazy[Baseline] | None"  # for a fit that is to be kept
 
     @cached_property
     def kept(self) -> Solution:
@@ -114,6 +120,12 @@ class Model:
 
     def monitor(self, level: float, for_fitted_rows: bool) -> Monitor:
         """With limits for the rows that it was fitted on, or for new ones."""
+        # A few pictures agree on some pixel by chance, and that makes it no rule for the next.
+        watches_constants = self.geometry is None
+        if self.baseline and not for_fitted_rows:
+            baseline = self.baseline()
+            watches_constants &= baseline.holds_constants(level)
+            return Monitor(self.kept, *baseline.tails.limits(self.kept, level), watches_constants)
         scaling = self.solution.scaling
         if not for_fitted_rows:
             t2_limit = limits.t2_limit_for_new_rows(self.kept, level)
@@ -122,6 +134,4 @@ class Model:
         else:
             message = f"{scaling.count} rows are too few for a limit on {counted(self.k, 'component')}"
             raise PcaError(message, "add rows, or keep fewer components with -k")
-        # A few pictures agree on some pixel by chance, and that makes it no rule for the next.
-        watches_constants = self.geometry is None
         return Monitor(self.kept, t2_limit, limits.spe_limit(self.kept, level), watches_constants)

@@ -1,5 +1,6 @@
 """A model to its file: JSON with a line for each fact and each column, so that a diff can be read."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from pcacli.errors import PcaError
 from pcacli.formats import require_suffix
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
 from pcacli.model.model import Model
+from pcacli.model.save_baseline import keys_of_columns, keys_of_whole
 from pcacli.system.drafts import Draft
 from pcacli.system.outputs import Outputs
 
@@ -55,6 +57,7 @@ def _document(model: Model) -> dict[str, Any]:
         "dropped_sum": dropped.total,
         "dropped_sum_of_squares": dropped.squares,
         "dropped_eigenvalues": None if dropped.values is None else dropped.values.tolist(),
+        "baseline": keys_of_whole(model.baseline(), model.k) if model.baseline else None,
         "columns": _column_lines(model),
     }
 
@@ -68,11 +71,14 @@ def _column_lines(model: Model) -> list[orjson.Fragment]:
         scaling.scales.tolist(),
         scaling.variances.tolist(),
         np.ascontiguousarray(model.kept.components.T),
+        keys_of_columns(model.baseline(), model.columns)
+        if model.baseline
+        else repeat({}, len(model.columns)),
         strict=True,
     )
     lines = []
-    for name, mean, scale, variance, components in columns:
+    for name, mean, scale, variance, components, of_baseline in columns:
         column = {"name": name, "mean": mean, "scale": scale, "variance": variance, "components": components}
-        line = orjson.dumps(column, option=orjson.OPT_SERIALIZE_NUMPY)
+        line = orjson.dumps(column | of_baseline, option=orjson.OPT_SERIALIZE_NUMPY)
         lines.append(orjson.Fragment(line.decode()))  # orjson's own bytes each hold on to kilobytes
     return lines

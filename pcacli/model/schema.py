@@ -5,9 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from pcacli.gate.histograms import MOST_CUTS
+from pcacli.gate.relations import MOST_PARTNERS
 from pcacli.options import Below, Suspects
 from pcacli.pca.method import Scale
 from pcacli.system.validation import Validated
+
+Count = Annotated[int, Field(ge=0, lt=1 << 53)]
+PositiveCount = Annotated[int, Field(ge=1, lt=1 << 53)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Correlation = Annotated[float, Field(ge=-1, le=1)]
 
 
 @dataclass(slots=True)  # a wide table has many
@@ -17,6 +24,23 @@ class SavedColumn(Validated):
     scale: PositiveFloat
     variance: NonNegativeFloat
     components: tuple[float, ...]
+    gaps: Count = 0
+    cuts: Annotated[tuple[float, ...], Field(max_length=MOST_CUTS)] = ()
+    counts: tuple[Count, ...] = ()
+    follows: Annotated[dict[str, Correlation], Field(max_length=MOST_PARTNERS)] | None = None
+    follows_spread: NonNegativeFloat = 0
+
+
+@dataclass
+class SavedBaseline(Validated):
+    rows: PositiveCount
+    incomplete: Count
+    lone_share: Share
+    repeats: list[tuple[PositiveCount, PositiveCount]]
+    correlated: Count
+    ranks: Annotated[list[PositiveCount], Field(min_length=1)]
+    t2: list[list[PositiveFloat]]
+    spe: list[list[PositiveFloat]]
 
 
 @dataclass
@@ -33,7 +57,7 @@ class SavedModel(Validated):
     version: int
     rows: int
     rows_used: Annotated[int, Field(ge=2, lt=1 << 63)]
-    gap_share: Annotated[float, Field(ge=0, le=1)] | None
+    gap_share: Share | None
     inputs: tuple[str, ...] | None
     labels: tuple[str, ...]
     ignored: tuple[str, ...]
@@ -58,3 +82,9 @@ class SavedModel(Validated):
     suspects: Suspects | None = None
     fill_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
     units: dict[str, Annotated[str, Field(min_length=1)]] = field(default_factory=dict)
+    baseline: SavedBaseline | None = None
+
+
+def require(holds: Any, key: str) -> None:
+    if not holds:
+        raise ValueError(f"'{key}' is not valid")

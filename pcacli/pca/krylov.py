@@ -4,19 +4,29 @@ Each product with the matrix is a pass over the table. A block of vectors needs 
 `eigsh`, which goes a vector at a time, needs over 30.
 """
 
+from typing import Protocol
+
 import numpy as np
 
 from pcacli.pca.arrays import Floats
 from pcacli.pca.dense import FAINT, eigenpairs
 from pcacli.pca.method import Keep
-from pcacli.pca.side import Side
 
 _BLOCK = 16
 _RESIDUAL = 1e-10  # relative to each eigenvalue; the eigenvalue's own error is about the square of this
 _MOST_VECTORS = 3000
 
 
-def leading(side: Side, keep: Keep, total: float) -> tuple[Floats, Floats] | None:
+class Symmetric(Protocol):
+    """A matrix, known by its products."""
+
+    @property
+    def size(self) -> int: ...
+
+    def times(self, vectors: Floats) -> Floats: ...
+
+
+def leading(side: Symmetric, keep: Keep, total: float) -> tuple[Floats, Floats] | None:
     """The eigenpairs to keep, or None where the dense solver is the quicker or surer way."""
     limit = min(side.size // 3, _MOST_VECTORS) // _BLOCK * _BLOCK
     if limit < 2 * keep.least + 6 * _BLOCK:

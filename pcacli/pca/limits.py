@@ -29,9 +29,15 @@ def spe_limit(solution: Solution, level: float) -> float:
 
     scaling = solution.scaling
     dropped = solution.dropped
-    rounding = 1e4 * scaling.noise + 1e-18 * scaling.total_variance  # all that is left where k is the rank
+    rounding = spe_of_rounding(solution)
     if dropped.squares <= 0:
         return rounding
     chi2 = 2 * gammaincinv(dropped.total**2 / dropped.squares / 2, level)
     unbiased = scaling.divisor / (scaling.count - 1)  # so that the divisor changes no verdict
     return float(max(rounding, dropped.squares / dropped.total * unbiased * chi2))
+
+
+def spe_of_rounding(solution: Solution) -> float:
+    """All that is left where k is the rank."""
+    scaling = solution.scaling
+    return 1e4 * scaling.noise + 1e-18 * scaling.total_variance

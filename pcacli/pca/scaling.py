@@ -53,6 +53,15 @@ class Scaling:
         """0 for a constant column, so that its rounding errors get no say."""
         return np.where(self.constant, 0, 1 / self.scales)
 
+    @cached_property
+    def spreads(self) -> Floats:
+        """Each column's standard deviation, in its own units."""
+        squares = self.variances * self.scales**2
+        if not self.method.centred:
+            squares = squares - self.means**2 * (self.count / self.divisor)
+            squares[squares < 1e3 * ROUNDING * self.means**2] = 0
+        return np.sqrt(squares)
+
     @property
     def constant(self) -> Mask:
         return self.variances == 0

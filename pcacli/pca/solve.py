@@ -29,7 +29,11 @@ def solve(rows: Rows, moments: Moments, method: Method, keep: Keep, whole_spectr
     scaling = Scaling.of(moments, method)
     if not scaling.greatest_rank:
         return Solution(scaling, np.empty((0, len(scaling.means))), np.empty(0), Dropped.of(np.empty(0)))
-    side = Side.shorter(rows, moments, scaling)
+    return solve_side(Side.shorter(rows, moments, scaling), scaling, keep, whole_spectrum)
+
+
+def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Solution:
+    """For a caller that has more use for the side. Some column must vary."""
     found = _by_iteration(side, scaling, keep, whole_spectrum)
     if found is None:
         found = _by_dense_solver(side, scaling, keep, whole_spectrum)

@@ -9,13 +9,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from pcacli.pca.arrays import Floats, Mask
+from pcacli.report.canvas import COLOURS
 from pcacli.report.escape import visible
 from pcacli.report.explanation import Explanation
 from pcacli.report.placing import NamedPoint, place_names
 
-# Okabe and Ito's colours, which stay apart under colour blindness; shapes carry the groups in grey print.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
-_SHAPES = "os^DvPX."
+_SHAPES = "os^DvPX."  # they carry the groups in grey print
 _ARROW = {"arrowstyle": "-|>", "color": COLOURS[5], "linewidth": 1, "shrinkA": 0, "shrinkB": 0}
 _LEGEND_BELOW: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.13), "ncols": 3, "frameon": False}
 _MOST_BARS = 20

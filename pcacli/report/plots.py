@@ -1,37 +1,17 @@
 """Lay the panels out as one figure."""
 
-import io
-import logging
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 
 from pcacli.report import panels
+from pcacli.report.canvas import new_figure, saved, styled
 from pcacli.report.explanation import Explanation
 
-_STYLE: Any = {
-    "text.parse_math": False,  # $x$ in a name is only text
-    "text.usetex": False,
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.titleweight": "bold",
-    "axes.formatter.use_mathtext": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "pcacli",  # with no dates in the files, the same bytes on every run
-    "pdf.fonttype": 42,
-}
-_UNDATED: dict[str, Any] = {
-    "png": {},
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
-}
 _PANEL_INCHES = 4.6
 _LEGEND_INCHES = 0.7
 _LOWER_ROW_INCHES = 2.4
@@ -44,17 +24,13 @@ class Drawing(NamedTuple):
     scores: Axes | None
 
     def save(self, format: str) -> bytes:
-        content = io.BytesIO()
-        self.figure.savefig(content, format=format, dpi=200, metadata=_UNDATED[format])
-        return content.getvalue()
+        return saved(self.figure, format)
 
 
 @contextmanager
 def drawing_of(explanation: Explanation) -> Iterator[Drawing]:
     """It must be saved within the block, where the style holds."""
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with styled():
         yield _draw(explanation)
 
 
@@ -72,8 +48,7 @@ def _draw(explanation: Explanation) -> Drawing:
     if shape is not None or positions is not None:
         heights.append(_LOWER_ROW_INCHES)
 
-    figure = Figure((_PANEL_INCHES * len(names), sum(heights) + _CAPTION_INCHES), layout="constrained")
-    FigureCanvasAgg(figure)
+    figure = new_figure(_PANEL_INCHES * len(names), sum(heights) + _CAPTION_INCHES)
     rows = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     upper_row = rows[0].subgridspec(1, len(names))
     axes = {name: figure.add_subplot(upper_row[at], box_aspect=1) for at, name in enumerate(names)}

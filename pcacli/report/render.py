@@ -25,11 +25,11 @@ def render(explanation: Explanation, options: ExplainOptions, terminal: Terminal
 
 
 def render_plot(explanation: Explanation, path: str) -> bytes:
+    from pcacli.report.canvas import suffix_of
     from pcacli.report.plots import drawing_of
 
-    _, _, suffix = path.lower().rpartition(".")
     with drawing_of(explanation) as drawing:
-        return drawing.save(suffix)
+        return drawing.save(suffix_of(path))
 
 
 def render_page(explanation: Explanation, command_line: str) -> bytes:

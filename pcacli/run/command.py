@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pcacli.errors import UsageError
 from pcacli.formats import is_data_name
@@ -9,6 +10,13 @@ from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import are_several, is_archive_name
 
 Run = Callable[[Sequence[Item], Job], Summary]
+
+
+class JointOutput(NamedTuple):
+    """One file about all the inputs, written once they are done."""
+
+    path: str
+    content: Callable[[Sequence[Summary]], bytes]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +31,12 @@ class Command:
     prints_text: bool = False  # and so several inputs can share one output
     has_header_line: bool = False  # in that text, and it is to stand only once
     side_outputs: tuple[str | None, ...] = ()
+    joint_output: JointOutput | None = None
     splits: bool = False  # one input gives many files, so --out-dir is the command's own business
+
+    @property
+    def further_outputs(self) -> tuple[str | None, ...]:
+        return (*self.side_outputs, self.joint_output.path if self.joint_output else None)
 
     def is_batch(self, paths: Sequence[str], job: Job) -> bool:
         """Whether each input is a run of its own."""

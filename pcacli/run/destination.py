@@ -1,7 +1,7 @@
 """Write a product of the rows to the file, or files, that the user named."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -81,16 +81,11 @@ class _File:
         target = Target(self.draft.name, geometry, product.are_scores, notes)
         writer = format_for_rows(target.path).writer(target)
         total = Tally()
-
-        def encoded_blocks() -> Iterator[Any]:
-            for encoded, tally in rows.map(partial(_encode, product, writer, self.decimals), "writing"):
-                total.add(tally)
-                yield encoded
-
+        encoded = rows.map_counting(partial(_encode, product, writer, self.decimals), total, "writing")
         names = output_names(rows.roles.labels, product.names, notes)
         rows.cache.expect_last_pass()
         with self.draft.open(self.stop_with_reader) as stream:
-            writer.write(stream, names, encoded_blocks())
+            writer.write(stream, names, encoded)
         texts = rows.roles.labels + product.text_names
         if texts and not writer.holds_labels:
             notes.append(Note(f"this format holds numbers only, so it lacks {listing(texts)}", warning=True))

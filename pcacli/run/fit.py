@@ -2,30 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import without
 from pcacli.data.screening import drop_suspects, suspects_first
-from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaError, counted, listing
+from pcacli.gate.sample import Sample
 from pcacli.model.model import Model
 from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
 from pcacli.pca.column_stats import measure_columns
 from pcacli.pca.method import Keep
 from pcacli.pca.moments import NARROW
-from pcacli.pca.scaling import Overflow
+from pcacli.pca.scaling import Overflow, Scaling
+from pcacli.pca.side import Side
 from pcacli.pca.solution import Solution
-from pcacli.pca.solve import solve
+from pcacli.pca.solve import solve_side
 from pcacli.run.giant import about_giant_row
 from pcacli.run.job import Job
-from pcacli.run.scan import require_enough_rows, scan_rows
+from pcacli.run.scan import Scan, require_enough_rows, scan_rows
 from pcacli.steps.keep_columns import KeepColumns
 from pcacli.steps.plan import replace_gap_step, steps_for
 from pcacli.steps.step import Step
+from pcacli.system.lazy import Lazy
+
+if TYPE_CHECKING:
+    from pcacli.gate.baseline import Baseline
 
 
 class Needs(NamedTuple):
@@ -34,6 +40,7 @@ class Needs(NamedTuple):
     keep: Keep | None = None
     whole_spectrum: bool = False
     rows_again: bool = True  # whether it will visit the rows afterwards
+    baseline: bool = False  # whether new rows may be checked against it
 
 
 def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
@@ -47,7 +54,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
     try:
         with suspects_first(as_read, may_fail=options.transform is not None):
             steps, prepared = _learn_steps(rows, options)
-            solution, tally = _solve(prepared, options, needs)
+            solution, scan, side = _solve(prepared, options, needs)
     except Overflow as error:
         error.hint += ", or use --transform log1p"
         raise
@@ -57,6 +64,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         # From here on gaps are filled from the finished solution, just as the saved model will fill them.
         steps = replace_gap_step(steps, options.missing, solution.first(k))
     source = rows.source
+    tally = scan.tally
     inputs = _inputs_needed(rows.columns, steps)
     model = Model(
         inputs=inputs,
@@ -72,6 +80,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         k=k,
         row_count=tally.row_count,
         gap_share=tally.gap_share(len(prepared.columns)),
+        baseline=_baseline(scan, side, solution.first(k)) if needs.baseline else None,
     )
     # The spool has been through these very steps, or the first of them, so that work is not done again.
     return replace(model.prepare(rows), tally=tally), model
@@ -102,14 +111,18 @@ def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[tuple[Step, ...], 
     return tuple(steps), rows
 
 
-def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Tally]:
+def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Scan, Side]:
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
-    scan = scan_rows(prepared)
+    scan = scan_rows(prepared, Sample.of if needs.baseline else None)
     require_enough_rows(scan, prepared.columns)
-    solution = solve(prepared, scan.moments, options.method, needs.keep or options.keep, needs.whole_spectrum)
+    scaling = Scaling.of(scan.moments, options.method)
+    if not scaling.greatest_rank:
+        raise _nothing_varies()
+    side = Side.shorter(prepared, scan.moments, scaling)
+    solution = solve_side(side, scaling, needs.keep or options.keep, needs.whole_spectrum)
     if not solution.k:
-        raise PcaError("no column varies, so there are no components")
+        raise _nothing_varies()
 
     if constant := [prepared.columns[at] for at in np.flatnonzero(solution.scaling.constant)]:
         prepared.notes.append(Note(f"constant, so given weight 0: {listing(constant)}"))
@@ -117,7 +130,23 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
         there_are = f"there are {counted(solution.k, 'component')}, not {options.components}"
         prepared.notes.append(Note(f"the rank is {solution.k}, so {there_are}"))
     prepared.notes.extend(about_giant_row(prepared, scan, solution))
-    return solution, scan.tally
+    return solution, scan, side
+
+
+def _nothing_varies() -> PcaError:
+    return PcaError("no column varies, so there are no components")
+
+
+def _baseline(scan: Scan, side: Side, solution: Solution) -> "Lazy[Baseline]":
+    """From Python, it may never be asked for."""
+    from pcacli.gate.baseline import Baseline
+    from pcacli.pca.held_out import Folds
+
+    assert isinstance(scan.tally.gathered, Sample)
+    sample = scan.tally.gathered.rows()
+    scan.tally.gathered = None
+    folds = Folds.of(side, scan.moments, solution.scaling, sample.usable())
+    return Lazy(partial(Baseline.of, scan.tally, sample, folds, solution), needs_table=folds.needs_table)
 
 
 def _inputs_needed(columns: tuple[str, ...], steps: Sequence[Step]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import Given, Made, Workers, threaded
 
 if TYPE_CHECKING:
+    from pcacli.gate.verdict import Verdict
     from pcacli.model.model import Model
 
 
@@ -67,5 +68,9 @@ class Summary:
     facts: list[str]  # what was decided
     notes: list[Note]
     text: str = ""  # a result for standard output
-    gate_failed: bool = False
+    verdict: "Verdict | None" = None
     sizes: tuple[int, int] | None = None  # of the input and the output, where making it smaller is the aim
+
+    @property
+    def gate_failed(self) -> bool:
+        return self.verdict is not None and not self.verdict.passed

@@ -12,7 +12,6 @@ from pcacli.data.suspects.evidence import Scope
 from pcacli.data.suspects.watch import Screening, Watch
 from pcacli.errors import Note, listing, naming_file
 from pcacli.model.model import Model
-from pcacli.model.save import draft_model_file, save_model
 from pcacli.run.fit import Needs, fit
 from pcacli.run.job import Item, Job
 from pcacli.run.opening import open_inputs
@@ -33,8 +32,11 @@ def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | N
         else:
             roles = choose_roles(source)  # which columns are numbers, and which are labels
             screening = screening_of(source, Scope.EVERYTHING, is_fit=True)
+            needs = needs._replace(baseline=needs.baseline or model_file is not None)
             rows, model = fit(rows_of(source, roles, job, screening), job, needs)
     if model_file:
+        from pcacli.model.save import save_model
+
         save_model(model, model_file)
     return rows, model
 
@@ -42,7 +44,11 @@ def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | N
 def draft_for_save_model(job: Job) -> Draft | None:
     """It comes first, so that a folder that cannot be written is found before the long work."""
     path = job.model_options.save_model
-    return draft_model_file(path, job.outputs) if path else None
+    if not path:
+        return None
+    from pcacli.model.save import draft_model_file
+
+    return draft_model_file(path, job.outputs)
 
 
 def rows_of(source: Source, roles: Roles, job: Job, screening: Screening) -> Dataset:

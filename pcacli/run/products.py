@@ -1,18 +1,15 @@
 """What the commands make of each block of prepared rows."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from pcacli.data import arrow
 from pcacli.data.block import Block, incomplete_rows
 from pcacli.data.result import Result
 from pcacli.data.tally import Tally
-from pcacli.errors import Note, counted
+from pcacli.errors import Note
 from pcacli.model.model import Model
-from pcacli.pca.monitor import Monitor
 from pcacli.pca.solution import component_names
 
 
@@ -80,30 +77,3 @@ class Denoised(Reconstructed):
 
     def _compute(self, block: Block, tally: Tally) -> Result:
         return super()._compute(block.with_values(self._solution.project(block.values)), tally)
-
-
-class Checked(Product):
-    """Each row's T² and SPE, whether it is an outlier, and why."""
-
-    names = ("t2", "spe", "outlier", "cause")
-    text_names = ("outlier", "cause")
-
-    def __init__(self, model: Model, monitor: Monitor) -> None:
-        self._monitor = monitor
-        self._columns = arrow.strings(model.columns)
-        self._fills_gaps = model.gap_step.fills
-
-    def notes(self, tally: Tally) -> list[Note]:
-        if not (self._fills_gaps and tally.empty):
-            return []
-        return [Note(f"{counted(tally.empty, 'row')} with no values at all cannot be checked", warning=True)]
-
-    def _compute(self, block: Block, tally: Tally) -> Result:
-        values = block.values
-        if block.gaps is not None and tally.empty:  # filled up, such a row would look perfectly healthy
-            values = np.where(block.gaps.all(axis=1, keepdims=True), np.nan, values)
-        t2, spe, outlier, cause = self._monitor.judge(values)
-        tally.causes = Counter(cause[outlier].tolist())
-        is_judged = ~np.isnan(t2)
-        further = arrow.from_numpy(outlier, is_judged), self._columns.take(arrow.from_numpy(cause, is_judged))
-        return Result(block.labels, np.column_stack([t2, spe]), further)

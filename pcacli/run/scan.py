@@ -1,13 +1,14 @@
 """A fit's main pass over the prepared rows, and the faults that it can show."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
-from pcacli.data.tally import Tally
+from pcacli.data.tally import Gathered, Tally
 from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats
 from pcacli.pca.moments import Moments, merge_moments, moments_of
@@ -22,17 +23,20 @@ class Scan(NamedTuple):
     ceiling: Floats | float = -np.inf
 
 
-def scan_rows(rows: Dataset) -> Scan:
-    return rows.gather(_scan_block, _merge_scans, "reading")
+def scan_rows(rows: Dataset, gather: Callable[[Block], Gathered] | None) -> Scan:
+    """What is gathered of the blocks comes with the tally."""
+    return rows.gather(partial(_scan_block, gather), _merge_scans, "reading")
 
 
-def _scan_block(block: Block) -> Scan:
+def _scan_block(gather: Callable[[Block], Gathered] | None, block: Block) -> Scan:
+    tally = Tally.of(block)
+    tally.gathered = gather(block) if gather else None
     moments = moments_of(block.fitted_values)
     if not moments.has_cross_products:
-        return Scan(Tally.of(block), moments)
+        return Scan(tally, moments)
     with np.errstate(invalid="ignore"):  # Scaling refuses what overflowed
         reach = np.sqrt(moments.squares)
-        return Scan(Tally.of(block), moments, moments.mean - reach, moments.mean + reach)
+        return Scan(tally, moments, moments.mean - reach, moments.mean + reach)
 
 
 def _merge_scans(scans: Iterable[Scan]) -> Scan:

@@ -1,77 +1,81 @@
-"""The check command: which rows are unlike those of the fit, and whether there are too many."""
+"""The check command: which rows are unlike those of the fit, and whether the file is."""
 
-import math
+import os
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.data.tally import Tally
-from pcacli.errors import Note, PcaError, counted, naming_file
-from pcacli.formats import format_for_table
-from pcacli.model.model import Model
+from pcacli.errors import Note, UsageError, counted, naming_file
+from pcacli.formats import format_for_table, require_suffix
+from pcacli.gate.verdict import batch_as_json
 from pcacli.options import CheckOptions
-from pcacli.run.command import Command
+from pcacli.run.checking import Check
+from pcacli.run.command import Command, JointOutput
 from pcacli.run.destination import Destination
 from pcacli.run.facts import facts_about, kept_fact, notes_about
 from pcacli.run.fit import Needs
 from pcacli.run.job import Item, Job, Summary
+from pcacli.run.paths import stem
 from pcacli.run.pipeline import analyse
-from pcacli.run.products import Checked
+
+_MOST_SHOWN = 20
 
 
-def check_command(options: CheckOptions) -> Command:
-    return Command(run=partial(check, options), suffix=lambda _: "csv", require_format=format_for_table)
+def check_command(options: CheckOptions, job: Job, is_batch: bool) -> Command:
+    require_suffix(options.verdict, [".json"], "a verdict", "a verdict is JSON, so name it .json")
+    if options.tolerance is not None and job.model_options.model is None:
+        raise UsageError(
+            "--tolerance is for a file that is held against a saved fit", "name one with --model"
+        )
+    if is_batch and options.plot and os.path.dirname(options.plot):
+        hint = "give only a name, such as spe.png: it ends the name of each plot under --out-dir"
+        raise UsageError("several inputs cannot share one plot", hint)
+    return Command(
+        run=partial(check, options, is_batch),
+        suffix=lambda _: "csv",
+        require_format=format_for_table,
+        side_outputs=() if is_batch else (options.plot,),
+        joint_output=JointOutput(options.verdict, partial(_verdicts, is_batch)) if options.verdict else None,
+    )
 
 
-def check(options: CheckOptions, items: Sequence[Item], job: Job) -> Summary:
+def check(options: CheckOptions, is_batch: bool, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, "csv", stop_with_reader=False)  # the verdict needs every row
+    plot = job.outputs.draft(_plot_path(options.plot, is_batch, job)) if options.plot else None
     rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
     with naming_file(rows.source.name):
-        monitor = model.monitor(options.level, for_fitted_rows=job.saved_model is None)
-        product = Checked(model, monitor)
-        tally, about_output = destination.write(rows, product)
-        judged = _count_judged(tally, model)
+        checked = Check(rows, model, options, for_fitted_rows=job.saved_model is None)
+        tally, about_output = destination.write(rows, checked.product)
+        checked.tally.add(tally)
+        verdict = checked.verdict
+    if plot:
+        plot.write(checked.plot(plot.name))
 
-    limits = f"{100 * options.level:g}% limits: T² {monitor.t2_limit:.8g}, SPE {monitor.spe_limit:.8g}"
+    limits = f"{100 * options.level:g}% limits: T² {verdict.t2_limit:.8g}, SPE {verdict.spe_limit:.8g}"
     facts = [*facts_about(rows, model, tally), kept_fact(model), limits]
-    notes = notes_about(rows, model, tally) + about_output + product.notes(tally)
-    has_failed = tally.causes.total() / judged > options.max_share
-    verdict = _verdict(tally, judged, model, options)
-    if has_failed:
-        notes.append(Note(f"check failed: {verdict}", warning=True))
+    notes = notes_about(rows, model, tally) + about_output + checked.notes()
+    if verdict.passed:
+        facts.append(f"check passed: {checked.about_flagged_rows()}")
     else:
-        facts.append(f"check passed: {verdict}")
-    return Summary(rows.source.name, facts, notes, gate_failed=has_failed)
+        notes += [Note(line, warning=True) for line in _failure(checked)]
+    return Summary(rows.source.name, facts, notes, verdict=verdict)
 
 
-def _verdict(tally: Tally, judged: int, model: Model, options: CheckOptions) -> str:
-    flagged = tally.causes.total()
-    shares = f"{flagged / judged:.1%}; {100 * options.max_share:g}% allowed"
-    verdict = f"{flagged:,} of {counted(judged, 'row')} flagged ({shares})"
-    for column, count in tally.causes.most_common(1):
-        verdict += f", most often for '{model.columns[column]}' ({count:,})"
-    return verdict
+def _plot_path(name: str, is_batch: bool, job: Job) -> str:
+    output = job.write_options.output
+    return f"{stem(output)}.{name}" if is_batch and output else name
 
 
-def _count_judged(tally: Tally, model: Model) -> int:
-    """A gate must not pass on data that it could not look at. A filled gap looks like a healthy value."""
-    if not tally.row_count:
-        raise PcaError("there are no rows to check")
-    fills = model.gap_step.fills
-    if 2 * tally.incomplete > tally.row_count and not (fills and _gaps_are_usual(tally, model)):
-        raise PcaError(
-            f"{tally.about_gaps(model.columns)}. Over half cannot be checked",
-            "mend the file. If such gaps are usual, fit on data that has them, with --missing mean or impute",
-        )
-    if tally.empty == tally.row_count:
-        raise PcaError("there are no values to check")
-    return tally.row_count - tally.empty if fills else tally.used
+def _failure(checked: Check) -> list[str]:
+    findings = checked.verdict.findings
+    lines = [f"check failed: {finding.message}" for finding in findings[:_MOST_SHOWN]]
+    if len(findings) > _MOST_SHOWN:
+        lines.append(f"and {counted(len(findings) - _MOST_SHOWN, 'more finding')}; --verdict lists them all")
+    if any(finding.test == "flagged" for finding in findings):
+        lines.append(f"furthest out: {checked.worst_rows()}")
+    return lines
 
 
-def _gaps_are_usual(tally: Tally, model: Model) -> bool:
-    """Whether the fitted rows had about as many. In a wide table, most healthy rows may have one."""
-    share = tally.gap_share(len(model.columns))
-    usual = model.gap_share
-    if usual is None:
-        return share <= 0.5
-    chance = 3 * math.sqrt(usual / (tally.row_count * len(model.columns)))
-    return share <= 2 * usual + chance and 2 * (1 - share) >= 1 - usual
+def _verdicts(is_batch: bool, summaries: Sequence[Summary]) -> bytes:
+    verdicts = [summary.verdict for summary in summaries if summary.verdict is not None]
+    text = batch_as_json(verdicts) if is_batch else verdicts[0].as_json()
+    return text.encode(errors="replace")

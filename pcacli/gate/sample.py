@@ -1,0 +1,79 @@
+"""A random sample of rows that merges: each row draws a lot, and the lowest lots stay."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pcacli.data.block import Block, incomplete_rows
+from pcacli.gate.hashes import Hashes, row_hashes, scrambled
+from pcacli.pca.arrays import Floats, Indices, Mask
+
+_MOST_ROWS = 20_000
+_MOST_CELLS = 1 << 22
+_LEAST_ROWS = 16
+_DRAWING_COLUMNS = 4
+
+
+class SampledRows(NamedTuple):
+    """As the steps leave them."""
+
+    lots: Hashes
+    values: Floats
+    gaps: Mask  # the cells that were missing, filled or not
+
+    def at(self, rows: Indices | Mask) -> "SampledRows":
+        return SampledRows(self.lots[rows], self.values[rows], self.gaps[rows])
+
+    def usable(self) -> Floats:
+        """The rows that a fit takes and a check judges."""
+        is_usable = ~incomplete_rows(self.values) & ~self.gaps.all(axis=1)
+        return self.values if is_usable.all() else self.values[is_usable]
+
+    def columns(self) -> Floats:
+        """A row for each column, with NaN in its gaps."""
+        columns = self.values.T.copy()
+        if self.gaps.any():
+            columns[self.gaps.T] = np.nan
+        return columns
+
+
+@dataclass(eq=False)
+class Sample:
+    """The same rows, however the table is cut into blocks."""
+
+    _parts: list[SampledRows]
+    _size: int
+    _highest_lot: int = 2**64 - 1
+
+    @classmethod
+    def of(cls, block: Block) -> "Sample":
+        """It copies nothing yet: once the sample is full, few of a block's rows get in."""
+        values = block.values
+        width = values.shape[1]
+        gaps = np.broadcast_to(False, values.shape) if block.gaps is None else block.gaps
+        # Shards have the same lines, and a repeated row has the same values, so a lot is drawn by both.
+        drawing = slice(None, None, -(-width // _DRAWING_COLUMNS))
+        content = row_hashes(np.where(gaps[:, drawing], 0, values[:, drawing]))
+        lots = scrambled(content + block.lines_at(np.arange(len(block))).astype(np.uint64))
+        size = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
+        return cls([SampledRows(lots, values, gaps)], size)
+
+    def add(self, later: "Sample") -> None:
+        self._parts += [part.at(part.lots <= self._highest_lot) for part in later._parts]
+        lots = np.concatenate([part.lots for part in self._parts])
+        if len(lots) > 1.25 * self._size:
+            self._keep_lowest(lots)
+
+    def rows(self) -> SampledRows:
+        """A copy."""
+        self._keep_lowest(np.concatenate([part.lots for part in self._parts]))
+        return SampledRows(*map(np.concatenate, zip(*self._parts, strict=True)))
+
+    def _keep_lowest(self, lots: Hashes) -> None:
+        if len(lots) <= self._size:
+            return
+        self._highest_lot = int(np.partition(lots, self._size - 1)[self._size - 1])
+        for at, part in enumerate(self._parts):  # one at a time, so that there are never two of all
+            self._parts[at] = part.at(part.lots <= self._highest_lot)
+        self._parts = [part for part in self._parts if len(part.lots)]

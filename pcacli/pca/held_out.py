@@ -1,0 +1,182 @@
+"""What rows score in a fit that has not seen them. The table is not read again for it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pcacli.pca import dense, krylov
+from pcacli.pca.arrays import Floats, Indices
+from pcacli.pca.method import Keep
+from pcacli.pca.moments import Moments
+from pcacli.pca.rows import Host, Transposed
+from pcacli.pca.scaling import Scaling
+from pcacli.pca.side import Side
+from pcacli.pca.solution import Dropped, Solution
+
+_MOST_FOLDS = 20
+_LEAST_PARTS = 5  # no fold takes more than one in so many of the rows
+_WORK = 1e10  # operations for all the folds: a fraction of a second
+_LOST = 1e-13  # of a sum of squares: what subtracting from it leaves as rounding
+
+
+class Distances(NamedTuple):
+    """T² and SPE: a row for each row, and a column for each number of components in use."""
+
+    t2: Floats
+    spe: Floats
+
+    @classmethod
+    def of(cls, values: Floats, solution: Solution, k: int) -> "Distances":
+        """Components that the solution lacks add nothing."""
+        scaled = (values - solution.scaling.centre) / solution.scaling.scales
+        scores = scaled @ solution.components.T
+        scaled -= scores @ solution.components
+        squares = np.zeros((len(values), k + 1))
+        squares[:, : solution.k] = scores**2
+        squares[:, k] = np.einsum("ij,ij->i", scaled, scaled)
+        variances = np.pad(solution.eigenvalues, (0, k - solution.k), constant_values=1)
+        t2 = np.cumsum(squares[:, :k] / variances, axis=1)
+        spe = np.cumsum(squares[:, :0:-1], axis=1)[:, ::-1]
+        return cls(t2, spe)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Distances"]) -> "Distances":
+        return cls(np.concatenate([part.t2 for part in parts]), np.concatenate([part.spe for part in parts]))
+
+
+class Trial(NamedTuple):
+    """The same rows' distances from the whole fit, and from one without them."""
+
+    fitted: Distances
+    held_out: Distances
+
+
+@dataclass(frozen=True, eq=False)
+class _Downdated:
+    """A scaled table's scatter without some rows, and scaled anew."""
+
+    whole: Floats
+    removed: Floats
+    factors: Floats
+
+    @property
+    def size(self) -> int:
+        return len(self.factors)
+
+    def times(self, vectors: Floats) -> Floats:
+        scaled = vectors * self.factors
+        return (scaled @ self.whole - (scaled @ self.removed.T) @ self.removed) * self.factors
+
+    def matrix(self) -> Floats:
+        matrix = self.whole - self.removed.T @ self.removed
+        matrix *= self.factors
+        matrix *= self.factors[:, None]
+        return matrix
+
+    def components(self, vectors: Floats) -> Floats:
+        return vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Fits without a few rows at a time. They start from a tall table's scatter, or a wide one's rows."""
+
+    moments: Moments
+    scaling: Scaling
+    blocks: Sequence[Floats]  # a sample of a tall table, or all of a wide one
+    scatter: Callable[[], Floats] | None
+    host: Host
+    needs_table: bool  # whether the table must stay as it is until the trial
+
+    @classmethod
+    def of(cls, side: Side, moments: Moments, scaling: Scaling, sample: Floats) -> "Folds":
+        """`sample` has some of the fitted rows, chosen at random."""
+        host = side.rows.host
+        moments = Moments(moments.count, moments.mean, moments.squares.copy())
+        if isinstance(side.rows, Transposed):
+            return cls(moments, scaling, side.rows.blocks, None, host, needs_table=True)
+        if not side.is_formed:
+            return cls(moments, scaling, [sample], side.matrix, host, needs_table=True)
+        return cls(moments, scaling, [sample], side.matrix().view, host, needs_table=False)
+
+    def trial(self, solution: Solution) -> Trial:
+        fitted = []
+        held_out = []
+        for positions in self._folds():
+            values = _rows_at(self.blocks, positions)
+            rest = self._fit_without(positions, values, solution.k) if self.moments.count > 2 else solution
+            fitted.append(Distances.of(values, solution, solution.k))
+            held_out.append(Distances.of(values, rest, solution.k))
+        return Trial(Distances.joined(fitted), Distances.joined(held_out))
+
+    def _folds(self) -> Iterator[Indices]:
+        """Rows are dealt out by their lengths, so each fold has all kinds, whatever the table's order."""
+        lengths = np.concatenate([self._squared_lengths(block) for block in self.blocks])
+        order = np.argsort(lengths, kind="stable")
+        count = self._affordable_folds()
+        size = max(self.moments.count // max(count, _LEAST_PARTS), 1)
+        parts = min(math.ceil(len(order) / size), max(count, _LEAST_PARTS))
+        skipped = max(parts - count, 0) // 2
+        return (np.sort(order[part::parts]) for part in range(skipped, min(skipped + count, parts)))
+
+    def _squared_lengths(self, values: Floats) -> Floats:
+        return np.square(values - self.scaling.centre) @ np.square(self.scaling.inverse_scales)
+
+    def _affordable_folds(self) -> int:
+        rows = self.moments.count
+        columns = len(self.moments.mean)
+        work = 10 * min(rows, columns) ** 3
+        if self.scatter is None:
+            work += rows * columns * (rows + 400)
+        return int(np.clip(_WORK / work, 1, _MOST_FOLDS))
+
+    def _fit_without(self, positions: Indices, values: Floats, k: int) -> Solution:
+        scaling = Scaling.of(_moments_without(self.moments, values), self.scaling.method)
+        k = min(k, scaling.greatest_rank)
+        side = self._side_without(positions, values, scaling)
+        leading = krylov.leading(side, Keep(k), scaling.total_variance * scaling.divisor) if k else None
+        squares, vectors = leading or dense.eigenpairs(side.matrix())
+        k = int(np.count_nonzero(squares[:k] > _LOST * squares[0]))
+        components = side.components(np.ascontiguousarray(vectors[:k]))
+        return Solution(scaling, components, squares[:k] / scaling.divisor, Dropped.of(np.empty(0)))
+
+    def _side_without(self, positions: Indices, values: Floats, rest: Scaling) -> Side | _Downdated:
+        if self.scatter is None:
+            runs = list(_runs_between(self.blocks, positions))
+            columns = Transposed(runs, rest.centre, rest.inverse_scales, self.host)
+            return Side(columns, np.ones(rest.count), is_transposed=True)
+        whole = self.scaling
+        shift = (rest.centre - whole.centre) * math.sqrt(rest.count)  # the rest have a mean of their own
+        removed = np.vstack([values - whole.centre, shift]) * whole.inverse_scales
+        return _Downdated(self.scatter(), removed, rest.inverse_scales * whole.scales)
+
+
+def _moments_without(moments: Moments, values: Floats) -> Moments:
+    count = moments.count - len(values)
+    centred = values - moments.mean
+    shift = -centred.sum(axis=0) / count
+    squares = moments.squares - np.einsum("ij,ij->j", centred, centred) - count * shift**2
+    return Moments(count, moments.mean + shift, np.where(squares > _LOST * moments.squares, squares, 0))
+
+
+def _within_each(blocks: Sequence[Floats], positions: Indices) -> Iterator[tuple[Floats, Indices]]:
+    start = 0
+    for block in blocks:
+        stop = start + len(block)
+        yield block, positions[(positions >= start) & (positions < stop)] - start
+        start = stop
+
+
+def _rows_at(blocks: Sequence[Floats], positions: Indices) -> Floats:
+    return np.concatenate([block[own] for block, own in _within_each(blocks, positions)])
+
+
+def _runs_between(blocks: Sequence[Floats], positions: Indices) -> Iterator[Floats]:
+    """All the other rows, as views."""
+    for block, own in _within_each(blocks, positions):
+        for start, stop in zip([0, *(own + 1)], [*own, len(block)], strict=True):
+            if start < stop:
+                yield block[start:stop]
