@@ -33,14 +33,13 @@ class Baseline:
     @np.errstate(all="ignore")  # a row may be any distance from a fit without it
     def of(cls, tally: Tally, sample: SampledRows, folds: Folds, solution: Solution) -> "Baseline":
         columns = sample.columns()
-        histograms, bins = Histograms.of(columns, cuts_for(columns, solution.scaling.spreads))
         usable = sample.usable()
         return cls(
             rows=tally.row_count,
             incomplete=tally.incomplete,
             gaps=np.broadcast_to(tally.gaps, len(columns)).astype(np.intp),
-            histograms=histograms,
-            relations=Relations.of(histograms, bins),
+            histograms=Histograms.of(columns, cuts_for(columns, solution.scaling.spreads)),
+            relations=Relations.of(columns),
             tails=Tails.of(folds.trial(solution)),
             repeats=repeats_among(usable),
             lone_share=_lone_share(usable, solution.scaling),

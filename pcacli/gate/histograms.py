@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pcacli.gate.chance import normal_limit, surprise
 from pcacli.pca.arrays import Floats, Indices, Mask, spans
 from pcacli.pca.moments import NARROW
-
-Bins = NDArray[np.uint8]  # a row for each column: how many cuts each value has reached
 
 _BINS = 40
 MOST_CUTS = 2 * _BINS
@@ -28,19 +25,19 @@ class Histograms:
     counts: Indices  # below the first cut, between each two, and from the last on
 
     @classmethod
-    def of(cls, columns: Floats, cuts: Floats) -> tuple["Histograms", Bins]:
+    def of(cls, columns: Floats, cuts: Floats) -> "Histograms":
         """`columns` has a row for each. Its gaps go into one more bin, which is not counted."""
         slots = cuts.shape[1] + 2
-        bins = np.zeros(columns.shape, np.uint8)
         counts = np.empty((len(columns), slots), np.intp)
         for span in spans(len(columns), 8 * columns.shape[1]):
             values = columns[span]
+            bins = np.zeros(values.shape, np.uint8)
             for cut in cuts[span].T:
-                bins[span] += (values >= cut[:, None]).view(np.uint8)
-            bins[span][np.isnan(values)] = slots - 1
-            places = bins[span] + slots * np.arange(len(values))[:, None]
+                bins += (values >= cut[:, None]).view(np.uint8)
+            bins[np.isnan(values)] = slots - 1
+            places = bins + slots * np.arange(len(values))[:, None]
             counts[span] = np.bincount(places.ravel(), minlength=slots * len(values)).reshape(-1, slots)
-        return cls(cuts, counts[:, :-1]), bins
+        return cls(cuts, counts[:, :-1])
 
     @cached_property
     def totals(self) -> Indices:

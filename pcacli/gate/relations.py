@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.gate.histograms import Bins, Histograms
 from pcacli.pca.arrays import Floats, Indices, spans
 from pcacli.pca.moments import NARROW
 
 MOST_PARTNERS = 4
 _WEAKEST = 0.2
 _LEAST_ROWS = 20
-_MOST_CELLS = 1 << 20
+_MOST_CELLS = 1 << 19
+_STEPS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +30,18 @@ class Relations:
         return cls(np.zeros(shape, np.intp), np.zeros(shape), np.zeros(width), rows)
 
     @classmethod
-    def of(cls, histograms: Histograms, bins: Bins) -> "Relations":
+    def of(cls, columns: Floats) -> "Relations":
         """A wide table has too many pairs to try. SPE watches over those."""
-        width = len(bins)
+        width, rows = columns.shape
         relations = cls.none(width)
-        if width > NARROW or bins.shape[1] < _LEAST_ROWS:
+        if width > NARROW or rows < _LEAST_ROWS:
             return relations
-        ranks = _standard_ranks(histograms, bins)
+        ranks = _standard_ranks(columns)
         rows = ranks.shape[1]
         matrix = (ranks @ ranks.T / rows).round(3)
         np.fill_diagonal(matrix, 0)
+        is_rare = np.count_nonzero(ranks != np.median(ranks, axis=1, keepdims=True), axis=1) < _LEAST_ROWS
+        matrix[is_rare] = matrix[:, is_rare] = 0  # a few rows that are not 0 may meet by chance
         by_chance = (math.sqrt(2 * math.log(width)) + 1.5) / math.sqrt(rows)  # for the closest of so many
         matrix[np.abs(matrix) < max(by_chance, _WEAKEST)] = 0
         closest = np.argsort(-np.abs(matrix), axis=1, kind="stable")[:, :MOST_PARTNERS]
@@ -54,11 +56,11 @@ class Relations:
         squares = self.correlations * np.abs(self.correlations)
         return squares / np.maximum(np.abs(squares).sum(axis=1, keepdims=True), 1e-9)
 
-    def among(self, histograms: Histograms, bins: Bins) -> "Relations | None":
+    def among(self, columns: Floats) -> "Relations | None":
         """The same pairs in other rows. A correlation is NaN where a column does not vary there."""
-        if bins.shape[1] < _LEAST_ROWS or not self.correlations.any():
+        if columns.shape[1] < _LEAST_ROWS or not self.correlations.any():
             return None
-        ranks = _standard_ranks(histograms, bins)
+        ranks = _standard_ranks(columns)
         measured = self._measured_on(ranks)
         is_flat = np.count_nonzero(ranks, axis=1) == 0
         measured.correlations[is_flat[:, None] | is_flat[self.partners]] = np.nan
@@ -79,10 +81,16 @@ class Relations:
         return Relations(self.partners, correlations, spreads, rows)
 
 
-def _standard_ranks(histograms: Histograms, bins: Bins) -> Floats:
-    """Of mean 0 and variance 1, or all 0. A gap has the middle rank."""
-    bins = bins[:, :: math.ceil(bins.size / _MOST_CELLS)]
-    ranks = np.take_along_axis(np.pad(histograms.ranks, ((0, 0), (0, 1))), bins, axis=1)
+def _standard_ranks(columns: Floats) -> Floats:
+    """In a few steps, and of mean 0 and variance 1, or all 0. A gap has the middle rank."""
+    columns = np.ascontiguousarray(columns[:, :: math.ceil(columns.size / _MOST_CELLS)])
+    sizes = np.count_nonzero(~np.isnan(columns), axis=1, keepdims=True)
+    quantiles = np.take_along_axis(np.sort(columns), np.arange(1, _STEPS) * sizes // _STEPS, axis=1)
+    steps = np.zeros(columns.shape, np.int8)
+    for quantile in quantiles.T:
+        steps += (columns > quantile[:, None]).view(np.int8)
+        steps -= (columns < quantile[:, None]).view(np.int8)
+    ranks = steps.astype(float)
     ranks -= ranks.mean(axis=1, keepdims=True)
     spreads = ranks.std(axis=1, keepdims=True)
     ranks /= np.where(spreads > 1e-9, spreads, np.inf)

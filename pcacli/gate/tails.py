@@ -45,10 +45,17 @@ class Tails:
         share = (1 - level) / 2 if has_spe else 1 - level
         t2 = self._exceeded_by(share, self.t2[solution.k - 1])
         spe = max(self._exceeded_by(share, self.spe[solution.k - 1]), limits.spe_of_rounding(solution))
-        if (1 - level) / 2 * (self.rows + 1) < 1:
+        if not self._show(level):
             t2 = max(t2, limits.t2_limit_for_new_rows(solution, level))
             spe = max(spe, limits.spe_limit(solution, level))
         return t2, spe
+
+    def evidence(self, level: float) -> float:
+        """How many rows the limits are worth. Those beyond the largest value are less sure."""
+        return self.rows + 1 if self._show(level) else (self.rows + 1) / 2
+
+    def _show(self, level: float) -> bool:
+        return (1 - level) / 2 * (self.rows + 1) >= 1
 
     def _exceeded_by(self, share: float, values: Floats) -> float:
         """A new row is above the value of rank r, among n, r times in n + 1."""

@@ -56,7 +56,7 @@ class Check:
             rows=self.tally.row_count,
             checked=checked,
             flagged=self._observed.causes.total(),
-            findings=tuple(sorted(findings, key=lambda finding: -round(finding.size, 2))),
+            findings=tuple(sorted(findings, key=lambda finding: -finding.size)),
             t2_limit=self.product.monitor.t2_limit,
             spe_limit=self.product.monitor.spe_limit,
             new_columns=self._unmatched(roles.labels, model.labels + model.ignored),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pcacli.data.tally import Tally
 from pcacli.gate.baseline import Baseline
-from pcacli.gate.histograms import Bins, Histograms
+from pcacli.gate.histograms import Histograms
 from pcacli.gate.repeats import DistinctRows
 from pcacli.gate.sample import SampledRows
 from pcacli.pca.arrays import Floats
@@ -28,7 +28,7 @@ class Comparison:
         return self.sample.columns()
 
     @cached_property
-    def binned(self) -> tuple[Histograms, Bins]:
+    def histograms(self) -> Histograms:
         """At the baseline's cuts."""
         return Histograms.of(self.columns, self.baseline.histograms.cuts)
 

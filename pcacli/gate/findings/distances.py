@@ -11,6 +11,8 @@ from pcacli.gate.verdict import Finding
 from pcacli.pca.arrays import Floats
 from pcacli.pca.limits import spe_of_rounding
 
+_WORTH = 0.5  # of a held-out row: they were all judged by much the same fit
+_LEAST_VOTES = 1 / 3
 _TESTS = {
     "t2": ("T²", "rows lie further out along the components"),
     "spe": ("SPE", "rows break the usual relations between the columns"),
@@ -33,13 +35,14 @@ def about_distances(comparison: Comparison, changed: Sequence[int]) -> list[Find
         counts = len(values) - np.searchsorted(np.sort(distances), usual, side="right")
         shares = counts / len(values)
         old_shares = tails.ranks / tails.rows
-        surprises = surprise(counts, len(values), tails.ranks, tails.rows)[shares > old_shares]
+        surprises = surprise(counts, len(values), _WORTH * tails.ranks, _WORTH * tails.rows)
+        surprises = surprises[shares > old_shares]
         is_beyond_chance = (surprises > math.log(len(usual) / FALSE_ALARMS[test])).any()
         at = (shares - old_shares).argmax()
         size = float(shares[at] - old_shares[at])
         if is_beyond_chance and size > comparison.tolerance:
             symbol, meaning = _TESTS[test]
-            column = _to_blame(comparison, values, changed)
+            column = _to_blame(comparison, values[distances > usual[at]], changed)
             where = f", most of all in {column}" if column else ""
             numbers = (
                 f"{percent(shares[at])} have {symbol} above {usual[at]:.4g}, was {percent(old_shares[at])}"
@@ -48,9 +51,10 @@ def about_distances(comparison: Comparison, changed: Sequence[int]) -> list[Find
     return findings
 
 
-def _to_blame(comparison: Comparison, values: Floats, changed: Sequence[int]) -> str | None:
-    """None where all are much alike."""
-    blame = np.log1p(comparison.monitor.unexplained(values)).mean(axis=0)
+def _to_blame(comparison: Comparison, far_rows: Floats, changed: Sequence[int]) -> str | None:
+    """The column that is least explained in most of the rows. None where there is no such one."""
+    least_explained = comparison.monitor.unexplained(far_rows).argmax(axis=1)
+    votes = np.bincount(least_explained, minlength=len(comparison.names))
     if changed:
-        return comparison.names[max(changed, key=lambda at: blame[at])]
-    return comparison.names[blame.argmax()] if blame.max() > 2 * np.median(blame) else None
+        return comparison.names[max(changed, key=lambda at: votes[at])]
+    return comparison.names[votes.argmax()] if votes.max() > _LEAST_VOTES * len(far_rows) else None

@@ -17,7 +17,7 @@ _LEAST_RATIO = 1.4
 
 def about_distributions(comparison: Comparison) -> list[Finding]:
     old = comparison.baseline.histograms
-    new, _ = comparison.binned
+    new = comparison.histograms
     sizes = largest_gaps(new, old)
     changed = differ_beyond_chance(new, old, FALSE_ALARMS["distribution"]) & (sizes > comparison.tolerance)
     return [
@@ -74,7 +74,7 @@ def _moves(values: Floats, old_mean: float, old_spread: float) -> list[str]:
 
 
 def _at_largest_gap(comparison: Comparison, at: int) -> str:
-    new, _ = comparison.binned
+    new = comparison.histograms
     shares = new.shares_below[at]
     old_shares = comparison.baseline.histograms.shares_below[at]
     cut = np.abs(shares - old_shares).argmax()

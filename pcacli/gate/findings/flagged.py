@@ -21,7 +21,9 @@ def about_flagged(
     if flagged / checked <= allowed:
         return []
     if baseline and options.max_share is None:
-        chance = beta_binomial_tail(flagged, checked, 1 - options.level, baseline.tails.rows + 1)
+        chance = beta_binomial_tail(
+            flagged, checked, 1 - options.level, baseline.tails.evidence(options.level)
+        )
         if round(chance, 9) > FALSE_ALARMS["flagged"]:
             return []
     column, _ = observed.commonest_cause

@@ -10,11 +10,13 @@ from pcacli.gate.verdict import Finding
 
 
 def about_gaps(comparison: Comparison) -> list[Finding]:
-    """In each column or, where they are spread thinly over many, in the rows."""
+    """In each column or, where they are spread thinly over many, in the rows or the cells."""
     tally = comparison.tally
     baseline = comparison.baseline
-    counts = np.append(np.broadcast_to(tally.gaps, len(comparison.names)), tally.incomplete)
-    old_counts = np.append(baseline.gaps, baseline.incomplete)
+    names = comparison.names
+    gaps = np.broadcast_to(tally.gaps, len(names))
+    counts = np.append(gaps, [tally.incomplete, gaps.mean()])
+    old_counts = np.append(baseline.gaps, [baseline.incomplete, baseline.gaps.mean()])
     shares = counts / tally.row_count
     old_shares = old_counts / baseline.rows
     sizes = np.abs(shares - old_shares)
@@ -25,10 +27,10 @@ def about_gaps(comparison: Comparison) -> list[Finding]:
     def finding(at: int) -> Finding:
         now = percent(shares[at])
         before = percent(old_shares[at])
-        if at == len(comparison.names):
-            return Finding("gaps", None, float(sizes[at]), f"{now} of the rows have gaps, was {before}")
-        name = comparison.names[at]
-        return Finding("gaps", name, float(sizes[at]), f"{name}: {now} missing, was {before}")
+        if at < len(names):
+            return Finding("gaps", names[at], float(sizes[at]), f"{names[at]}: {now} missing, was {before}")
+        what = "the rows have gaps" if at == len(names) else "the cells are missing"
+        return Finding("gaps", None, float(sizes[at]), f"{now} of {what}, was {before}")
 
-    in_columns = [at for at in changed if at < len(comparison.names)]
+    in_columns = [at for at in changed if at < len(names)]
     return list(map(finding, in_columns or changed))

@@ -1,5 +1,6 @@
 """A column that does not go with the others as it did."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -10,22 +11,21 @@ from pcacli.gate.relations import Relations
 from pcacli.gate.verdict import Finding
 from pcacli.pca.arrays import Floats, Indices
 
+# These three were set by simulation, on 30 to 1,000 rows of 6 to 600 columns.
+_LOST_ROWS = 10  # in few rows, an error is itself uncertain
+_FEW_COLUMNS = 16
+_LUCK = 1.2
 _ALIKE = 0.25  # shares of their strengths that two columns have lost
 
 
 def about_relations(comparison: Comparison, changed: Collection[int]) -> list[Finding]:
     """One column at a time, the furthest first. A pair with one that has `changed` tells nothing."""
     old = comparison.baseline.relations
-    new = old.among(*comparison.binned)
+    new = old.among(comparison.columns)
     if new is None:
         return []
-    # A few rows may hide how uncertain a correlation is, so the baseline has a say in that.
-    errors = np.hypot(
-        old.spreads / np.sqrt(old.rows), np.maximum(new.spreads, old.spreads) / np.sqrt(new.rows)
-    )
-    by_chance = errors * normal_limit(FALSE_ALARMS["relation"] / np.count_nonzero(old.correlations[:, 0]))
     changes = np.nan_to_num(old.weights * (new.correlations - old.correlations))
-    least = np.maximum(by_chance, 2 * comparison.tolerance)  # a correlation has twice a share's range
+    least = np.maximum(_by_chance(old, new), 2 * comparison.tolerance)  # twice a share's range
 
     def leave_out(columns: Collection[int]) -> None:
         changes[list(columns)] = 0
@@ -50,6 +50,21 @@ def about_relations(comparison: Comparison, changed: Collection[int]) -> list[Fi
         findings += [finding(at, float(totals[at])) for at in suspects]
         leave_out(suspects)
     return findings
+
+
+def _by_chance(old: Relations, new: Relations) -> Floats:
+    """How far each column's strength may move."""
+    # A few rows may hide how uncertain a correlation is, so each sample has a say in the other's error.
+    larger = np.maximum(new.spreads, old.spreads)
+    old_errors = (old.spreads + larger) / 2 / math.sqrt(old.rows - _LOST_ROWS)
+    errors = np.hypot(old_errors, larger / math.sqrt(new.rows - _LOST_ROWS))
+    limit = normal_limit(FALSE_ALARMS["relation"] / np.count_nonzero(old.correlations[:, 0]))
+
+    # The closest of many partners owe something to luck, which other rows will not have.
+    midway = (old.correlations + np.nan_to_num(new.correlations)) / 2
+    errors_of_a_pair = (np.abs(old.weights) * (1 - midway**2)).sum(axis=1) / math.sqrt(old.rows)
+    luck = _LUCK * math.sqrt(math.log(max(len(errors) / _FEW_COLUMNS, 1)))
+    return limit * errors + luck * errors_of_a_pair
 
 
 def _suspects(old: Relations, broken: Indices, changes: Floats) -> list[int]:

@@ -15,9 +15,10 @@ from pcacli.gate.verdict import Finding
 def about_whole_file(comparison: Comparison) -> list[Finding]:
     """The more specific first. A column that has changed explains what else goes wrong with it."""
     findings = about_gaps(comparison) + about_distributions(comparison)
-    findings += about_relations(comparison, _columns_of(findings, comparison))
-    findings += about_distances(comparison, _columns_of(findings, comparison))
-    return findings + about_repeats(comparison)
+    changed = _columns_of(findings, comparison)
+    relations = about_relations(comparison, changed)
+    distances = about_distances(comparison, changed or _columns_of(relations[:1], comparison))
+    return findings + relations + distances + about_repeats(comparison)
 
 
 def _columns_of(findings: list[Finding], comparison: Comparison) -> list[int]:
