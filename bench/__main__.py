@@ -1,4 +1,4 @@
-"""Usage: python -m bench [SECTION ...] [--photos FOLDER] [--bands TIFF] [--tables FILE ...] [--data FOLDER]"""
+"""Usage: python -m bench [SECTION ...] [OPTION ...]. See --help."""
 
 import argparse
 import compileall

@@ -12,8 +12,11 @@ from pcacli.gate.sample import SampledRows
 from pcacli.gate.tails import Tails
 from pcacli.pca.arrays import Floats, Indices
 from pcacli.pca.held_out import Folds
+from pcacli.pca.limits import estimate_dropped_squares
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Solution
+
+_ENOUGH = 1024  # rows for the estimate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,10 +31,13 @@ class Baseline:
     tails: Tails
     repeats: Repeats
     lone_share: float  # of the rows that alone keep some column from being constant
+    dropped_squares: float | None = None  # an estimate, where the sum itself would cost more than the fit
 
     @classmethod
     @np.errstate(all="ignore")  # a row may be any distance from a fit without it
-    def of(cls, tally: Tally, sample: SampledRows, folds: Folds, solution: Solution) -> "Baseline":
+    def of(
+        cls, tally: Tally, sample: SampledRows, folds: Folds, solution: Solution, is_large: bool
+    ) -> "Baseline":
         columns = sample.columns()
         usable = sample.usable()
         return cls(
@@ -43,6 +49,9 @@ class Baseline:
             tails=Tails.of(folds.trial(solution)),
             repeats=repeats_among(usable),
             lone_share=_lone_share(usable, solution.scaling),
+            dropped_squares=estimate_dropped_squares(solution, usable[:: 1 + len(usable) // _ENOUGH])
+            if is_large
+            else None,
         )
 
     def holds_constants(self, level: float) -> bool:

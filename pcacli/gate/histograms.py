@@ -30,7 +30,7 @@ class Histograms:
         slots = cuts.shape[1] + 2
         counts = np.empty((len(columns), slots), np.intp)
         for span in spans(len(columns), 8 * columns.shape[1]):
-            values = columns[span]
+            values = np.ascontiguousarray(columns[span])
             bins = np.zeros(values.shape, np.uint8)
             for cut in cuts[span].T:
                 bins += (values >= cut[:, None]).view(np.uint8)
@@ -67,7 +67,13 @@ def cuts_for(columns: Floats, spreads: Floats) -> Floats:
     count = min(_BINS if len(columns) <= NARROW else _BINS_OF_WIDE, columns.shape[1] // _LEAST_IN_A_BIN)
     if count < 2:
         return np.empty((len(columns), 0))
-    ordered = np.sort(columns, axis=1)
+    cuts = np.vstack([_cuts(columns[span], spreads[span], count) for span in spans(*columns.shape)])
+    return cuts[:, np.isfinite(cuts).any(axis=0)]
+
+
+def _cuts(columns: Floats, spreads: Floats, count: int) -> Floats:
+    ordered = np.array(columns, order="C")
+    ordered.sort()
     sizes = np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True)
     places = np.clip(np.arange(1, count) * sizes // count, _LEAST_IN_A_BIN - 1, sizes - _LEAST_IN_A_BIN)
     places = np.maximum(places, 0)
@@ -81,8 +87,7 @@ def cuts_for(columns: Floats, spreads: Floats) -> Floats:
     lower, upper = _decimals_around(quantiles, spreads[:, None])
     cuts = np.sort(np.hstack([np.where(is_common, lower, np.nan), upper]), axis=1)
     cuts[:, 1:][cuts[:, 1:] == cuts[:, :-1]] = np.nan
-    cuts = np.sort(np.where(np.isnan(cuts), np.inf, cuts), axis=1)
-    return cuts[:, np.isfinite(cuts).any(axis=0)]
+    return np.sort(np.where(np.isnan(cuts), np.inf, cuts), axis=1)
 
 
 def _decimals_around(quantiles: Floats, spreads: Floats) -> tuple[Floats, Floats]:

@@ -32,10 +32,7 @@ class SampledRows(NamedTuple):
 
     def columns(self) -> Floats:
         """A row for each column, with NaN in its gaps."""
-        columns = self.values.T.copy()
-        if self.gaps.any():
-            columns[self.gaps.T] = np.nan
-        return columns
+        return np.where(self.gaps, np.nan, self.values).T if self.gaps.any() else self.values.T
 
 
 @dataclass(eq=False)
@@ -66,9 +63,10 @@ class Sample:
             self._keep_lowest(lots)
 
     def rows(self) -> SampledRows:
-        """A copy."""
+        """They share no memory with the blocks."""
         self._keep_lowest(np.concatenate([part.lots for part in self._parts]))
-        return SampledRows(*map(np.concatenate, zip(*self._parts, strict=True)))
+        self._parts = [SampledRows(*map(np.concatenate, zip(*self._parts, strict=True)))]
+        return self._parts[0]
 
     def _keep_lowest(self, lots: Hashes) -> None:
         if len(lots) <= self._size:

@@ -9,14 +9,13 @@ from contextlib import AbstractContextManager, contextmanager
 from copy import deepcopy
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaWarning, UsageError, counted, naming_file
 from pcacli.formats import is_data_name
-from pcacli.gate.baseline import Baseline
 from pcacli.gate.verdict import Verdict
 from pcacli.library.given import Data, as_rows_of_scores, open_in_memory, paths_in, with_named_columns
 from pcacli.library.returned import collect
@@ -224,27 +223,20 @@ def _open(source: Data, started: Started) -> Source:
 
 def _safe_from_changes(model: Model, data: Data, job: Job) -> Model:
     """By the time that a check needs what the fit put off, the caller may have changed the data."""
-    dropped = model.solution.dropped
-    squares_need_table = dropped.is_deferred and dropped.values is None
-    if not (squares_need_table or (model.baseline and model.baseline.needs_table)):
+    if not (model.baseline and model.baseline.needs_table):
         return model
-    again = Lazy(partial(_fit_in_full, deepcopy(data), replace(job, model_options=ModelOptions())))
-    if squares_need_table:
-        dropped = Dropped(dropped.total, lambda: again().squares, None)
-    solution = replace(model.solution, dropped=dropped)
-    return replace(model, solution=solution, baseline=Lazy(lambda: again().baseline))
+    again = partial(_of_second_fit, deepcopy(data), replace(job, model_options=ModelOptions()))
+    dropped = model.solution.dropped
+    if dropped.is_deferred:
+        dropped = Dropped(dropped.total, partial(again, lambda fit: fit.solution.dropped.squares), None)
+    baseline = Lazy(partial(again, lambda fit: fit.baseline()))
+    return replace(model, solution=replace(model.solution, dropped=dropped), baseline=baseline)
 
 
-class _PutOff(NamedTuple):
-    squares: float
-    baseline: Baseline
-
-
-def _fit_in_full(data: Data, job: Job) -> _PutOff:
+def _of_second_fit(data: Data, job: Job, take: Callable[[Any], Any]) -> Any:
     with _start(data, job) as started:
         _, model = _analyse(data, started)
-        assert model.baseline
-        return _PutOff(model.solution.dropped.squares, model.baseline())
+        return take(model)
 
 
 def _paths_read(source: Data, started: Started) -> set[str]:

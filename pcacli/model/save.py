@@ -34,6 +34,8 @@ def _document(model: Model) -> dict[str, Any]:
     dropped = solution.dropped
     convention = model.convention
     geometry = model.geometry
+    baseline = model.baseline() if model.baseline else None
+    estimate = baseline.dropped_squares if baseline else None
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -55,9 +57,9 @@ def _document(model: Model) -> dict[str, Any]:
         "whiten": bool(method.whiten),
         "eigenvalues": solution.eigenvalues.tolist(),
         "dropped_sum": dropped.total,
-        "dropped_sum_of_squares": dropped.squares,
+        "dropped_sum_of_squares": estimate or dropped.squares,
         "dropped_eigenvalues": None if dropped.values is None else dropped.values.tolist(),
-        "baseline": keys_of_whole(model.baseline(), model.k) if model.baseline else None,
+        "baseline": keys_of_whole(baseline, model.k) if baseline else None,
         "columns": _column_lines(model),
     }
 

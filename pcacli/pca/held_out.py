@@ -1,14 +1,14 @@
 """What rows score in a fit that has not seen them. The table is not read again for it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.pca import dense, krylov
-from pcacli.pca.arrays import Floats, Indices
+from pcacli.pca.arrays import Floats, Indices, spans
 from pcacli.pca.method import Keep
 from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Host, Transposed
@@ -19,6 +19,7 @@ from pcacli.pca.solution import Dropped, Solution
 _MOST_FOLDS = 20
 _LEAST_PARTS = 5  # no fold takes more than one in so many of the rows
 _WORK = 1e10  # operations for all the folds: a fraction of a second
+_RESIDUAL = 1e-3  # a limit has no use for more digits
 _LOST = 1e-13  # of a sum of squares: what subtracting from it leaves as rounding
 
 
@@ -55,10 +56,23 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class _Formed:
+    """A side's matrix, without its hold on the table."""
+
+    values: Floats
+
+    def times(self, vectors: Floats) -> Floats:
+        return vectors @ self.values
+
+    def matrix(self) -> Floats:
+        return self.values
+
+
+@dataclass(frozen=True, eq=False)
 class _Downdated:
     """A scaled table's scatter without some rows, and scaled anew."""
 
-    whole: Floats
+    whole: Side | _Formed
     removed: Floats
     factors: Floats
 
@@ -68,10 +82,10 @@ class _Downdated:
 
     def times(self, vectors: Floats) -> Floats:
         scaled = vectors * self.factors
-        return (scaled @ self.whole - (scaled @ self.removed.T) @ self.removed) * self.factors
+        return (self.whole.times(scaled) - (scaled @ self.removed.T) @ self.removed) * self.factors
 
     def matrix(self) -> Floats:
-        matrix = self.whole - self.removed.T @ self.removed
+        matrix = self.whole.matrix() - self.removed.T @ self.removed
         matrix *= self.factors
         matrix *= self.factors[:, None]
         return matrix
@@ -87,7 +101,7 @@ class Folds:
     moments: Moments
     scaling: Scaling
     blocks: Sequence[Floats]  # a sample of a tall table, or all of a wide one
-    scatter: Callable[[], Floats] | None
+    scatter: Side | _Formed | None
     host: Host
     needs_table: bool  # whether the table must stay as it is until the trial
 
@@ -99,8 +113,8 @@ class Folds:
         if isinstance(side.rows, Transposed):
             return cls(moments, scaling, side.rows.blocks, None, host, needs_table=True)
         if not side.is_formed:
-            return cls(moments, scaling, [sample], side.matrix, host, needs_table=True)
-        return cls(moments, scaling, [sample], side.matrix().view, host, needs_table=False)
+            return cls(moments, scaling, [sample], side, host, needs_table=True)
+        return cls(moments, scaling, [sample], _Formed(side.matrix()), host, needs_table=False)
 
     def trial(self, solution: Solution) -> Trial:
         fitted = []
@@ -114,7 +128,9 @@ class Folds:
 
     def _folds(self) -> Iterator[Indices]:
         """Rows are dealt out by their lengths, so each fold has all kinds, whatever the table's order."""
-        lengths = np.concatenate([self._squared_lengths(block) for block in self.blocks])
+        lengths = np.concatenate(
+            [self._squared_lengths(block[span]) for block in self.blocks for span in spans(*block.shape)]
+        )
         order = np.argsort(lengths, kind="stable")
         count = self._affordable_folds()
         size = max(self.moments.count // max(count, _LEAST_PARTS), 1)
@@ -137,7 +153,8 @@ class Folds:
         scaling = Scaling.of(_moments_without(self.moments, values), self.scaling.method)
         k = min(k, scaling.greatest_rank)
         side = self._side_without(positions, values, scaling)
-        leading = krylov.leading(side, Keep(k), scaling.total_variance * scaling.divisor) if k else None
+        total = scaling.total_variance * scaling.divisor
+        leading = krylov.leading(side, Keep(k), total, _RESIDUAL) if k else None
         squares, vectors = leading or dense.eigenpairs(side.matrix())
         k = int(np.count_nonzero(squares[:k] > _LOST * squares[0]))
         components = side.components(np.ascontiguousarray(vectors[:k]))
@@ -151,7 +168,7 @@ class Folds:
         whole = self.scaling
         shift = (rest.centre - whole.centre) * math.sqrt(rest.count)  # the rest have a mean of their own
         removed = np.vstack([values - whole.centre, shift]) * whole.inverse_scales
-        return _Downdated(self.scatter(), removed, rest.inverse_scales * whole.scales)
+        return _Downdated(self.scatter, removed, rest.inverse_scales * whole.scales)
 
 
 def _moments_without(moments: Moments, values: Floats) -> Moments:

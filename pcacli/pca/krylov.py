@@ -26,7 +26,9 @@ class Symmetric(Protocol):
     def times(self, vectors: Floats) -> Floats: ...
 
 
-def leading(side: Symmetric, keep: Keep, total: float) -> tuple[Floats, Floats] | None:
+def leading(
+    side: Symmetric, keep: Keep, total: float, residual: float = _RESIDUAL
+) -> tuple[Floats, Floats] | None:
     """The eigenpairs to keep, or None where the dense solver is the quicker or surer way."""
     limit = min(side.size // 3, _MOST_VECTORS) // _BLOCK * _BLOCK
     if limit < 2 * keep.least + 6 * _BLOCK:
@@ -46,7 +48,7 @@ def leading(side: Symmetric, keep: Keep, total: float) -> tuple[Floats, Floats] 
             next_look = end * 9 // 8
             values, mixes = eigenpairs(projected[:end, :end])
             k = keep.among(values, total)
-            if k <= end and _have_converged(values[:k], mixes[:k, newest] @ outside):
+            if k <= end and _have_converged(values[:k], mixes[:k, newest] @ outside, residual):
                 if not _can_be_trusted(values[:k], total):
                     return None
                 return values[:k], mixes[:k] @ basis[:end]
@@ -64,8 +66,8 @@ def _orthonormalise(vectors: Floats, basis: Floats) -> Floats:
     return vectors
 
 
-def _have_converged(values: Floats, residuals: Floats) -> bool:
-    allowed = _RESIDUAL * values + 1e-15 * values[0]
+def _have_converged(values: Floats, residuals: Floats, relative: float) -> bool:
+    allowed = relative * values + 1e-15 * values[0]
     return bool((np.linalg.norm(residuals, axis=1) <= allowed).all())
 
 

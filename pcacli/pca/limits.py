@@ -1,5 +1,8 @@
 """The T² and SPE that a share `level` of healthy rows stay under."""
 
+import numpy as np
+
+from pcacli.pca.arrays import Floats
 from pcacli.pca.scaling import ROUNDING
 from pcacli.pca.solution import Solution
 
@@ -35,6 +38,17 @@ def spe_limit(solution: Solution, level: float) -> float:
     chi2 = 2 * gammaincinv(dropped.total**2 / dropped.squares / 2, level)
     unbiased = scaling.divisor / (scaling.count - 1)  # so that the divisor changes no verdict
     return float(max(rounding, dropped.squares / dropped.total * unbiased * chi2))
+
+
+def estimate_dropped_squares(solution: Solution, sample: Floats) -> float:
+    """From some of the fitted rows. It is the sum of the squared products of all pairs of residuals."""
+    scaling = solution.scaling
+    residuals = (sample - scaling.centre) * scaling.inverse_scales
+    residuals -= (residuals @ solution.components.T) @ solution.components
+    squares = np.square(residuals @ residuals.T)
+    of_itself = squares.trace() / len(sample)
+    of_another = (squares.sum() - squares.trace()) / max(len(sample) * (len(sample) - 1), 1)
+    return float(scaling.count * (of_itself + (scaling.count - 1) * of_another) / scaling.divisor**2)
 
 
 def spe_of_rounding(solution: Solution) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Indices, Mask, minus
+from pcacli.pca.arrays import Floats, Indices, Mask, minus, spans
 from pcacli.pca.limits import spe_of_rounding
 from pcacli.pca.scaling import ROUNDING
 from pcacli.pca.solution import Solution
@@ -46,6 +46,11 @@ class Monitor:
         contributions *= scaled
         judged = Judged(t2, spe, outlier, contributions.argmax(axis=1))
         return self._with_changed_constants(judged, scaled) if self.watches_constants else judged
+
+    def judge_many(self, values: Floats) -> Judged:
+        """A block at a time."""
+        parts = [self.judge(values[span]) for span in spans(*values.shape) or [slice(0)]]
+        return Judged(*map(np.concatenate, zip(*parts, strict=True)))
 
     def unexplained(self, values: Floats) -> Floats:
         """Each cell's squared distance from what the rest of its row foretells, in that guess's variances."""

@@ -14,6 +14,7 @@ from pcacli.pca.rows import Mapped, Rows, Transposed
 from pcacli.pca.scaling import Scaling
 
 _FLOAT_BYTES = 8
+_COSTLY = 1e10  # operations
 _COPIES_TO_SOLVE = 6  # of the matrix, in the dense solver
 
 
@@ -50,6 +51,9 @@ class Side:
     def is_formed(self) -> bool:
         """Whether the matrix is in memory already."""
         return self._matrix is not None
+
+    def is_costly_to_form(self, scaling: Scaling) -> bool:
+        return not self.is_formed and scaling.count * len(scaling.means) * self.size > _COSTLY
 
     def matrix(self) -> Floats:
         """Formed by one pass, unless it is there already."""

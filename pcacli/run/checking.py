@@ -92,7 +92,7 @@ class Check:
         observed = self._observed
         assert observed.sample
         monitor = self.product.monitor
-        judged = monitor.judge(observed.sample.rows().usable())
+        judged = monitor.judge_many(observed.sample.rows().usable())
         worst = [NamedRow(self._short_name(row), row.t2, row.spe) for row in observed.worst]
         return draw_distances(self.verdict, self.options.level, judged, worst, path)
 

@@ -146,7 +146,10 @@ def _baseline(scan: Scan, side: Side, solution: Solution) -> "Lazy[Baseline]":
     sample = scan.tally.gathered.rows()
     scan.tally.gathered = None
     folds = Folds.of(side, scan.moments, solution.scaling, sample.usable())
-    return Lazy(partial(Baseline.of, scan.tally, sample, folds, solution), needs_table=folds.needs_table)
+    is_large = side.is_costly_to_form(solution.scaling)
+    return Lazy(
+        partial(Baseline.of, scan.tally, sample, folds, solution, is_large), needs_table=folds.needs_table
+    )
 
 
 def _inputs_needed(columns: tuple[str, ...], steps: Sequence[Step]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from pcacli.pca.arrays import Floats
 from pcacli.pca.limits import spe_of_rounding
 
 _WORTH = 0.5  # of a held-out row: they were all judged by much the same fit
+_MOST_CELLS = 1 << 20
 _LEAST_VOTES = 1 / 3
 _TESTS = {
     "t2": ("T²", "rows lie further out along the components"),
@@ -26,7 +27,7 @@ def about_distances(comparison: Comparison, changed: Sequence[int]) -> list[Find
     values = comparison.sample.usable()
     if not len(values):
         return []
-    judged = monitor.judge(values)
+    judged = monitor.judge_many(values)
     last = monitor.solution.k - 1
     usual_spe = np.maximum(tails.spe[last], spe_of_rounding(monitor.solution))
 
@@ -53,6 +54,7 @@ def about_distances(comparison: Comparison, changed: Sequence[int]) -> list[Find
 
 def _to_blame(comparison: Comparison, far_rows: Floats, changed: Sequence[int]) -> str | None:
     """The column that is least explained in most of the rows. None where there is no such one."""
+    far_rows = far_rows[:: math.ceil(far_rows.size / _MOST_CELLS)]
     least_explained = comparison.monitor.unexplained(far_rows).argmax(axis=1)
     votes = np.bincount(least_explained, minlength=len(comparison.names))
     if changed:
