@@ -67,7 +67,7 @@ def decoding(what: str, hint: str = "") -> Iterator[None]:
     """Report a library's failure to decode `what`. Each decoder has exception types of its own."""
     try:
         yield
-    except (PcaError, MemoryError):
+    except PcaError, MemoryError:
         raise
     except Exception as error:
         raise PcaError(f"cannot read {what}: {error or type(error).__name__}", hint) from error

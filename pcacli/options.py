@@ -183,7 +183,7 @@ class ReadOptions(Options):
     def _parse_encoding(self, name: str) -> None:
         try:
             "a".encode(name)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             self._refuse("encoding", "a text encoding such as utf-8 or latin-1")
         self._set("encoding", codecs.lookup(name).name)
 

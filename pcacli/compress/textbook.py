@@ -27,7 +27,7 @@ class Textbook:
     moments: Moments
 
     @classmethod
-    def of(cls, picture: Picture, patch: int | None) -> "Textbook":
+    def of(cls, picture: Picture, patch: int | None) -> Textbook:
         height, width, _ = picture.shape
         if patch and patch > max(height, width, 64):
             message = f"tiles of {patch} pixels are larger than this {width}×{height} picture"
@@ -67,7 +67,8 @@ class Textbook:
         def rebuild_rows(values: Floats) -> list[Pixels]:
             return [round_to(solution.reconstruct(solution.project(values)), picture.pixels.dtype)]
 
-        rows = np.concatenate(self.rows.fold(rebuild_rows, joined))
+        blocks: list[Pixels] = self.rows.fold(rebuild_rows, joined)
+        rows = np.concatenate(blocks)
         pixels = _from_tiles(rows, self.patch, picture.shape) if self.patch else rows.reshape(picture.shape)
         return pixels if picture.holes is None else np.where(picture.holes, picture.pixels, pixels)
 

@@ -23,7 +23,7 @@ class ArraySource(Source):
 
     matrix: NDArray[Any]  # the columns that are not in `others`, in order
     others: Mapping[int, pa.Array] = field(default_factory=dict)  # by position
-    split_by_input: Callable[[], Sequence["ArraySource"]] | None = None
+    split_by_input: Callable[[], Sequence[ArraySource]] | None = None
     rereading: Rereading = Rereading.IN_MEMORY
 
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:

@@ -61,7 +61,7 @@ def as_text(array: pa.Array) -> pa.Array:
         array = decoded(array)
     try:
         text = array.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:  # lists, records and raw bytes
         text = strings(["" if value is None else str(value) for value in array.to_pylist()])
     return text.fill_null(EMPTY) if text.null_count else text
 

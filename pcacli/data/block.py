@@ -39,10 +39,10 @@ class Block:
         in_labels = sum(label.get_total_buffer_size() for label in self.labels)
         return sum(array.nbytes for array in arrays) + in_labels + 8 * len(self.lines)
 
-    def with_values(self, values: Floats) -> "Block":
+    def with_values(self, values: Floats) -> Block:
         return replace(self, values=values)
 
-    def take_rows(self, positions: Indices) -> "Block":
+    def take_rows(self, positions: Indices) -> Block:
         return replace(
             self,
             values=self.values[positions],

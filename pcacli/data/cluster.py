@@ -12,7 +12,7 @@ from pcacli.data.source import Source
 from pcacli.data.suspects.evidence import Evidence
 from pcacli.data.tally import Tally
 from pcacli.pca.arrays import Floats
-from pcacli.pca.rows import Merge, Part
+from pcacli.pca.rows import Merge
 from pcacli.system.threads import Workers
 
 
@@ -24,7 +24,7 @@ class ClusterDataset(Dataset):
     find_parts: Callable[[], Sequence[Source]]  # it may scan a large file, so it is done once, if at all
 
     @classmethod
-    def like(cls, local: Dataset, cluster: Workers) -> "ClusterDataset":
+    def like(cls, local: Dataset, cluster: Workers) -> ClusterDataset:
         find_parts = cache(partial(local.source.parts, local.roles.selection))
         return cls(**vars(local), cluster=cluster, find_parts=find_parts)
 
@@ -32,10 +32,10 @@ class ClusterDataset(Dataset):
     def at_hand(self) -> bool:
         return False
 
-    def map(self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
+    def map[Part](self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
         return self._on_workers(lambda rows: list(rows.map(work, stage)), stage)
 
-    def map_counting(
+    def map_counting[Part](
         self, work: Callable[[Block], tuple[Part, Tally]], total: Tally, stage: str
     ) -> Iterator[Part]:
         """Tallies merge where they are made, since that of one block may hold all its values."""
@@ -48,16 +48,16 @@ class ClusterDataset(Dataset):
             total.add(tally)
             yield from parts
 
-    def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
+    def gather[Part](self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         return merge(self._on_workers(lambda rows: _merge_any(merge, rows.map(work, stage)), stage))
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         def fold_locally(rows: Dataset) -> list[Part]:
             return rows.fold(lambda values: [summarise(values)], partial(_merge_lists, merge), height)
 
         return merge(self._on_workers(fold_locally, "fitting"))
 
-    def _on_workers(self, work: Callable[[Dataset], list[Part]], stage: str) -> Iterator[Part]:
+    def _on_workers[Part](self, work: Callable[[Dataset], list[Part]], stage: str) -> Iterator[Part]:
         sources = self.find_parts()
         outcomes = self.cluster.map(partial(catching, _with_evidence, work), map(self.over, sources))
         for done, (results, evidence) in enumerate(until_bad_cells(outcomes), 1):
@@ -67,11 +67,11 @@ class ClusterDataset(Dataset):
         self.end_watch()
 
 
-def _with_evidence(work: Callable[[Dataset], list[Part]], rows: Dataset) -> tuple[list[Part], Evidence]:
+def _with_evidence[Part](work: Callable[[Dataset], list[Part]], rows: Dataset) -> tuple[list[Part], Evidence]:
     return work(rows), rows.watch.evidence
 
 
-def _merge_any(merge: Merge[Part], parts: Iterator[Part]) -> list[Part]:
+def _merge_any[Part](merge: Merge[Part], parts: Iterator[Part]) -> list[Part]:
     """One merged part, or none from a worker that had no rows."""
     first = list(islice(parts, 1))
     if not first:
@@ -79,5 +79,5 @@ def _merge_any(merge: Merge[Part], parts: Iterator[Part]) -> list[Part]:
     return [merge(chain(first, parts))]
 
 
-def _merge_lists(merge: Merge[Part], lists: Iterable[list[Part]]) -> list[Part]:
+def _merge_lists[Part](merge: Merge[Part], lists: Iterable[list[Part]]) -> list[Part]:
     return _merge_any(merge, chain.from_iterable(lists))

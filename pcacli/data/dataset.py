@@ -18,7 +18,7 @@ from pcacli.data.suspects.watch import Watch
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
 from pcacli.pca.arrays import Floats
-from pcacli.pca.rows import Merge, Part
+from pcacli.pca.rows import Merge
 from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import threaded
 
@@ -49,7 +49,7 @@ class Dataset:
     host = LocalHost()
 
     @classmethod
-    def of(cls, source: Source, roles: Roles, watch: Watch, progress: Progress = unwatched) -> "Dataset":
+    def of(cls, source: Source, roles: Roles, watch: Watch, progress: Progress = unwatched) -> Dataset:
         """The rows as they are read."""
         return cls(
             source, roles, BlockCache(source, roles.selection), watch, roles.analysed, progress=progress
@@ -62,7 +62,7 @@ class Dataset:
             columns = step.columns_after(columns)
         return replace(self, steps=self.steps + steps, columns=columns)
 
-    def over(self, part: Source) -> "Dataset":
+    def over(self, part: Source) -> Dataset:
         """The same columns and steps, for some of the rows, on the machine that visits them."""
         return Dataset.of(part, self.roles, self.watch.for_part()).through(*self.steps)
 
@@ -76,7 +76,7 @@ class Dataset:
         """After a whole pass. Only the first has anything to refuse or to tell."""
         self.notes.extend(self.watch.conclude(self.roles.analysed))
 
-    def map(self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
+    def map[Part](self, work: Callable[[Block], Part], stage: str) -> Iterator[Part]:
         """What `work` makes of each block, in order. `stage` is for the progress bar."""
 
         def visit(read: PendingBlock) -> tuple[Part, float]:
@@ -91,7 +91,7 @@ class Dataset:
             yield part
         self.end_watch()
 
-    def map_counting(
+    def map_counting[Part](
         self, work: Callable[[Block], tuple[Part, Tally]], total: Tally, stage: str
     ) -> Iterator[Part]:
         """Like `map`, where each part comes with a tally to add to `total`."""
@@ -99,7 +99,7 @@ class Dataset:
             total.add(tally)
             yield part
 
-    def gather(self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
+    def gather[Part](self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         """Like `map`, with the parts merged into one."""
         return merge(self.map(work, stage))
 
@@ -108,7 +108,7 @@ class Dataset:
     def at_hand(self) -> bool:
         return self.cache.spools or self.source.rereading <= Rereading.CHEAP
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         blocks_at_once = height * len(self.roles.analysed) // _USUAL_BLOCK_CELLS
         if blocks_at_once < 2:
             return self.gather(lambda block: summarise(block.fitted_values), merge, "fitting")

@@ -20,7 +20,7 @@ class Geometry(Protocol):
     def shape_of_each_row(self) -> tuple[int, int, int] | None:
         """Where each row is a picture of its own."""
 
-    def for_model(self) -> "Geometry":
+    def for_model(self) -> Geometry:
         """Without what belongs to one file only."""
 
     def save(self) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from pcacli.pca.rows import Part
 from pcacli.system.memory import require_memory
 from pcacli.system.threads import threaded
 
@@ -10,7 +9,7 @@ from pcacli.system.threads import threaded
 class LocalHost:
     """The `Host` of all rows, even those on a cluster: what the solver gathers, it gathers here."""
 
-    def map(self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
+    def map[Part](self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
         return threaded(work, spans)
 
     def require_memory(self, size: int, what: str) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pcacli.data.host import LocalHost
 from pcacli.pca.arrays import Floats, spans
-from pcacli.pca.rows import Merge, Part
+from pcacli.pca.rows import Merge
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Matrix:
     host = LocalHost()
     at_hand = True
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         def summarise_span(span: slice) -> Part:
             return summarise(np.asarray(self.values[span], float))
 

@@ -31,7 +31,7 @@ class Lines(NamedTuple):
     first: tuple[Line, ...] = ()
 
     @classmethod
-    def of(cls, file: str, numbers: Indices, texts: Sequence[str]) -> "Lines":
+    def of(cls, file: str, numbers: Indices, texts: Sequence[str]) -> Lines:
         """`texts` are those of the first MOST_KEPT."""
         first = zip(numbers[:MOST_KEPT].tolist(), texts, strict=True)
         return cls(len(numbers), tuple(Line(file, number, text) for number, text in first))
@@ -43,7 +43,7 @@ class Lines(NamedTuple):
     def files(self) -> set[str]:
         return {line.file for line in self.first}
 
-    def joined(self, later: "Lines") -> "Lines":
+    def joined(self, later: Lines) -> Lines:
         return Lines(self.size + later.size, (self.first + later.first)[:MOST_KEPT])
 
     def places(self, names_files: bool) -> str:
@@ -62,7 +62,7 @@ class Omissions(NamedTuple):
     ends: Lines = Lines()  # footnotes and the like
     names_met: frozenset[str] = frozenset()  # of those that --exclude-rows gave
 
-    def joined(self, later: "Omissions") -> "Omissions":
+    def joined(self, later: Omissions) -> Omissions:
         if not any(later):
             return self
         return Omissions(

@@ -25,7 +25,7 @@ def as_table(results: Sequence[Result], names: Sequence[str]) -> pa.Table:
 def as_columns(results: Sequence[Result]) -> list[pa.Array]:
     """With nulls for the gaps."""
     by_column = np.concatenate([result.values.T for result in results], axis=1)
-    numbers = map(arrow.from_numpy, by_column, ~np.isnan(by_column))
+    numbers = map(arrow.from_numpy, by_column, ~np.isnan(by_column), strict=True)
     labels = zip(*(result.labels for result in results), strict=True)
     further = zip(*(result.further for result in results), strict=True)
     return [*map(pa.chunked_array, labels), *numbers, *map(pa.chunked_array, further)]

@@ -190,5 +190,5 @@ def _profiles_by_mark(shards: Sequence[Shard]) -> dict[str, Profile]:
 
 def _read_as_part(read: PendingBlock, types: Sequence[pa.DataType], share: float) -> Block:
     block = read()
-    labels = tuple(map(arrow.as_type, block.labels, types))
+    labels = tuple(map(arrow.as_type, block.labels, types, strict=True))
     return replace(block, labels=labels, progress=block.progress * share)

@@ -95,11 +95,11 @@ class Source(ABC):
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         """In order, ready to be read."""
 
-    def parts(self, selection: Selection) -> Sequence["Source"]:
+    def parts(self, selection: Selection) -> Sequence[Source]:
         """Runs of rows that another machine can read for itself."""
         return [self]
 
-    def each_input(self) -> Sequence["Source"]:
+    def each_input(self) -> Sequence[Source]:
         """Where several inputs were combined: those, with the columns of the whole."""
         return []
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.errors import counted
-from pcacli.pca.arrays import Floats
+from pcacli.pca.arrays import Indices
 
 
 class Gathered(Protocol):
@@ -25,11 +25,11 @@ class Tally:
     left_out: int = 0  # rows of weight 0
     incomplete: int = 0
     empty: int = 0  # rows with no value at all
-    gaps: Floats | float = 0.0  # in each column
+    gaps: Indices | int = 0  # in each column
     gathered: Gathered | None = None
 
     @classmethod
-    def of(cls, block: Block) -> "Tally":
+    def of(cls, block: Block) -> Tally:
         tally = cls(len(block))
         if block.weights is not None:
             tally.left_out = len(block) - int(np.count_nonzero(block.weights))
@@ -40,7 +40,7 @@ class Tally:
             tally.gaps = gaps.sum(axis=0)
         return tally
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.row_count += other.row_count
         self.left_out += other.left_out
         self.incomplete += other.incomplete

@@ -23,7 +23,7 @@ class Expectation(NamedTuple):
     """What a saved model, or the command, knows of a file in advance."""
 
     names: tuple[str, ...] = ()
-    convention: "Convention | None" = None
+    convention: Convention | None = None
     geometry: Geometry | None = None
     are_scores: bool = False  # then even a last row of only gaps is a row
 
@@ -45,7 +45,7 @@ class RowWriter(ABC):
     def __init__(self, target: Target) -> None:
         self.target = target
 
-    def encode(self, result: "Result") -> Any:
+    def encode(self, result: Result) -> Any:
         """The costly part of writing these rows. It may run on any thread or machine."""
         return result
 
@@ -72,13 +72,13 @@ class Format:
     def recognises(self, input: Input) -> bool:
         return re.match(self.magic, input.start) is not None
 
-    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
+    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> Source:
         if options.bands or options.grey:
             raise UsageError("--bands and --grey are for images, and this is a table", file=input.name)
         with naming_file(input.name):
             return self._module().read(input, options, expected)
 
-    def read_together(self, inputs: Sequence[Input], options: ReadOptions, expected: Expectation) -> "Source":
+    def read_together(self, inputs: Sequence[Input], options: ReadOptions, expected: Expectation) -> Source:
         """What --combine makes of files that are no tables."""
         raise UsageError("files of this format cannot be combined", file=inputs[0].name)
 

@@ -37,7 +37,7 @@ class Baseline:
     @np.errstate(all="ignore")  # a row may be any distance from a fit without it
     def of(
         cls, tally: Tally, sample: SampledRows, folds: Folds, solution: Solution, is_large: bool
-    ) -> "Baseline":
+    ) -> Baseline:
         columns = sample.columns()
         usable = sample.usable()
         return cls(

@@ -1,11 +1,14 @@
 """How often the tests may fail a healthy file, and what chance alone can do to counts."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from pcacli.pca.arrays import Floats
+
+type Counts = NDArray[Any] | float
 
 # Each test's part of the 2% of healthy files that may fail. A test of columns divides it among them.
 FALSE_ALARMS = {
@@ -27,14 +30,14 @@ def normal_limit(chance: float) -> float:
     return -NormalDist().inv_cdf(chance / 2)
 
 
-def surprise(count: ArrayLike, total: ArrayLike, other_count: ArrayLike, other_total: ArrayLike) -> Floats:
+def surprise(count: Counts, total: Counts, other_count: Counts, other_total: Counts) -> Floats:
     """Half the G statistic of two shares. Chance puts one so far above at most exp(-this) of the time."""
 
-    def log_likelihood(some: ArrayLike, of: ArrayLike) -> Floats:
-        return _times_log(some) + _times_log(np.subtract(of, some)) - _times_log(of)
+    def log_likelihood(some: Counts, of: Counts) -> Floats:
+        return _times_log(some) + _times_log(of - some) - _times_log(of)
 
     apart = log_likelihood(count, total) + log_likelihood(other_count, other_total)
-    return apart - log_likelihood(np.add(count, other_count), np.add(total, other_total))
+    return apart - log_likelihood(count + other_count, total + other_total)
 
 
 def beta_binomial_tail(count: int, total: int, share: float, evidence: float) -> float:
@@ -55,5 +58,5 @@ def _log_beta(a: float, b: float) -> float:
     return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
 
 
-def _times_log(counts: ArrayLike) -> Floats:
+def _times_log(counts: Counts) -> Floats:
     return np.multiply(counts, np.log(np.maximum(counts, 1)))

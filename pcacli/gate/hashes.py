@@ -19,10 +19,11 @@ def row_hashes(values: Floats) -> Hashes:
 
 
 def scrambled(numbers: Hashes) -> Hashes:
-    """With the multipliers of SplitMix64."""
+    """In place, with the multipliers of SplitMix64."""
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        numbers = (numbers ^ (numbers >> np.uint64(29))) * np.uint64(multiplier)
-    return numbers ^ (numbers >> np.uint64(32))
+        numbers ^= numbers >> np.uint64(29)
+        numbers *= np.uint64(multiplier)
+    return numbers
 
 
 @lru_cache(4)

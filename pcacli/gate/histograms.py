@@ -25,7 +25,7 @@ class Histograms:
     counts: Indices  # below the first cut, between each two, and from the last on
 
     @classmethod
-    def of(cls, columns: Floats, cuts: Floats) -> "Histograms":
+    def of(cls, columns: Floats, cuts: Floats) -> Histograms:
         """`columns` has a row for each. Its gaps go into one more bin, which is not counted."""
         slots = cuts.shape[1] + 2
         counts = np.empty((len(columns), slots), np.intp)

@@ -33,7 +33,7 @@ class Observed:
     distinct: DistinctRows | None
 
     @classmethod
-    def of(cls, block: Block, judged: Judged, monitor: Monitor, in_full: bool) -> "Observed":
+    def of(cls, block: Block, judged: Judged, monitor: Monitor, in_full: bool) -> Observed:
         """Unless `in_full`, only of the flagged rows."""
         causes = Counter(judged.cause[judged.outlier].tolist())
         observed = cls(causes, _worst(block, judged, monitor), None, None)
@@ -48,7 +48,7 @@ class Observed:
         """The column and its count; among equals the first, however the rows were cut into blocks."""
         return max(sorted(self.causes.items()), key=lambda cause: cause[1])
 
-    def add(self, later: "Observed") -> None:
+    def add(self, later: Observed) -> None:
         self.causes.update(later.causes)
         self.worst = sorted(self.worst + later.worst, key=lambda row: -row.excess)[:_MOST_FLAGGED]
         if self.sample and later.sample:
@@ -66,4 +66,5 @@ def _worst(block: Block, judged: Judged, monitor: Monitor) -> list[FlaggedRow]:
     rows = flagged[order]
     numbers = excess[order].tolist(), judged.t2[rows].tolist(), judged.spe[rows].tolist()
     files = [block.file] * len(rows)
-    return list(map(FlaggedRow, *numbers, files, block.lines_at(rows).tolist(), block.label_texts(rows)))
+    lines = block.lines_at(rows).tolist()
+    return list(map(FlaggedRow, *numbers, files, lines, block.label_texts(rows), strict=True))

@@ -10,7 +10,7 @@ from pcacli.pca.moments import NARROW
 
 MOST_PARTNERS = 4
 _WEAKEST = 0.2
-_LEAST_ROWS = 20
+LEAST_ROWS = 20
 _MOST_CELLS = 1 << 19
 _STEPS = 24
 
@@ -25,22 +25,22 @@ class Relations:
     rows: int
 
     @classmethod
-    def none(cls, width: int, rows: int = 0) -> "Relations":
+    def none(cls, width: int, rows: int = 0) -> Relations:
         shape = width, MOST_PARTNERS
         return cls(np.zeros(shape, np.intp), np.zeros(shape), np.zeros(width), rows)
 
     @classmethod
-    def of(cls, columns: Floats) -> "Relations":
+    def of(cls, columns: Floats) -> Relations:
         """A wide table has too many pairs to try. SPE watches over those."""
         width, rows = columns.shape
         relations = cls.none(width)
-        if width > NARROW or rows < _LEAST_ROWS:
+        if width > NARROW or rows < LEAST_ROWS:
             return relations
         ranks = _standard_ranks(columns)
         rows = ranks.shape[1]
         matrix = (ranks @ ranks.T / rows).round(3)
         np.fill_diagonal(matrix, 0)
-        is_rare = np.count_nonzero(ranks != np.median(ranks, axis=1, keepdims=True), axis=1) < _LEAST_ROWS
+        is_rare = np.count_nonzero(ranks != np.median(ranks, axis=1, keepdims=True), axis=1) < LEAST_ROWS
         matrix[is_rare] = matrix[:, is_rare] = 0  # a few rows that are not 0 may meet by chance
         by_chance = (math.sqrt(2 * math.log(width)) + 1.5) / math.sqrt(rows)  # for the closest of so many
         matrix[np.abs(matrix) < max(by_chance, _WEAKEST)] = 0
@@ -56,9 +56,9 @@ class Relations:
         squares = self.correlations * np.abs(self.correlations)
         return squares / np.maximum(np.abs(squares).sum(axis=1, keepdims=True), 1e-9)
 
-    def among(self, columns: Floats) -> "Relations | None":
+    def among(self, columns: Floats) -> Relations | None:
         """The same pairs in other rows. A correlation is NaN where a column does not vary there."""
-        if columns.shape[1] < _LEAST_ROWS or not self.correlations.any():
+        if columns.shape[1] < LEAST_ROWS or not self.correlations.any():
             return None
         ranks = _standard_ranks(columns)
         measured = self._measured_on(ranks)
@@ -66,7 +66,7 @@ class Relations:
         measured.correlations[is_flat[:, None] | is_flat[self.partners]] = np.nan
         return measured
 
-    def _measured_on(self, ranks: Floats) -> "Relations":
+    def _measured_on(self, ranks: Floats) -> Relations:
         width, rows = ranks.shape
         correlations = np.empty_like(self.correlations)
         spreads = np.empty(width)

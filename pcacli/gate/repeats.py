@@ -25,10 +25,10 @@ class DistinctRows:
     _highest: int = 2**64 - 1
 
     @classmethod
-    def of(cls, values: Floats) -> "DistinctRows":
+    def of(cls, values: Floats) -> DistinctRows:
         return cls(row_hashes(values), np.ones(len(values), np.intp), len(values))
 
-    def add(self, later: "DistinctRows") -> None:
+    def add(self, later: DistinctRows) -> None:
         self._highest = min(self._highest, later._highest)
         is_low = later.hashes <= self._highest
         self.hashes = np.concatenate([self.hashes, later.hashes[is_low]])

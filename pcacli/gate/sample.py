@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pcacli.data.block import Block, incomplete_rows
-from pcacli.gate.hashes import Hashes, row_hashes, scrambled
-from pcacli.pca.arrays import Floats, Indices, Mask
+from pcacli.gate.hashes import Hashes, scrambled
+from pcacli.pca.arrays import Floats, Mask
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 1 << 22
 _LEAST_ROWS = 16
-_DRAWING_COLUMNS = 4
+_SPREADING = np.uint64(0x9E3779B97F4A7C15)
 
 
 class SampledRows(NamedTuple):
@@ -22,7 +22,8 @@ class SampledRows(NamedTuple):
     values: Floats
     gaps: Mask  # the cells that were missing, filled or not
 
-    def at(self, rows: Indices | Mask) -> "SampledRows":
+    def up_to(self, highest_lot: int) -> SampledRows:
+        rows = np.flatnonzero(self.lots <= highest_lot)
         return SampledRows(self.lots[rows], self.values[rows], self.gaps[rows])
 
     def usable(self) -> Floats:
@@ -44,20 +45,16 @@ class Sample:
     _highest_lot: int = 2**64 - 1
 
     @classmethod
-    def of(cls, block: Block) -> "Sample":
+    def of(cls, block: Block) -> Sample:
         """It copies nothing yet: once the sample is full, few of a block's rows get in."""
         values = block.values
         width = values.shape[1]
         gaps = np.broadcast_to(False, values.shape) if block.gaps is None else block.gaps
-        # Shards have the same lines, and a repeated row has the same values, so a lot is drawn by both.
-        drawing = slice(None, None, -(-width // _DRAWING_COLUMNS))
-        content = row_hashes(np.where(gaps[:, drawing], 0, values[:, drawing]))
-        lots = scrambled(content + block.lines_at(np.arange(len(block))).astype(np.uint64))
         size = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
-        return cls([SampledRows(lots, values, gaps)], size)
+        return cls([SampledRows(_lots(block), values, gaps)], size)
 
-    def add(self, later: "Sample") -> None:
-        self._parts += [part.at(part.lots <= self._highest_lot) for part in later._parts]
+    def add(self, later: Sample) -> None:
+        self._parts += [part.up_to(self._highest_lot) for part in later._parts]
         lots = np.concatenate([part.lots for part in self._parts])
         if len(lots) > 1.25 * self._size:
             self._keep_lowest(lots)
@@ -73,5 +70,19 @@ class Sample:
             return
         self._highest_lot = int(np.partition(lots, self._size - 1)[self._size - 1])
         for at, part in enumerate(self._parts):  # one at a time, so that there are never two of all
-            self._parts[at] = part.at(part.lots <= self._highest_lot)
+            self._parts[at] = part.up_to(self._highest_lot)
         self._parts = [part for part in self._parts if len(part.lots)]
+
+
+def _lots(block: Block) -> Hashes:
+    """Shards have the same lines, and a repeated row has the same values, so a lot is drawn by both."""
+    lines = block.lines
+    numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+    lots = numbers.astype(np.uint64)
+    for column in (len(block.columns) // 2, -1):
+        values = block.values[:, column]
+        if block.gaps is not None:
+            values = np.where(block.gaps[:, column], 0, values)
+        lots *= _SPREADING
+        lots += values.view(np.uint64)
+    return scrambled(lots)

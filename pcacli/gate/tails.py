@@ -24,7 +24,7 @@ class Tails:
     spe: Floats
 
     @classmethod
-    def of(cls, trial: Trial) -> "Tails":
+    def of(cls, trial: Trial) -> Tails:
         """Each is the larger of the held-out and the fitted rows', so that the fitted file passes too."""
         rows = len(trial.fitted.t2)
         ranks = _ranks_to_keep(rows)

@@ -43,7 +43,7 @@ from pcacli.system.protection import Protection
 FilePath = str | os.PathLike[str]
 
 
-def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
+def fit(source: Data, components: int | None = None, **options: Any) -> PCA:
     """Fit a path, a list of paths (as one data set), a table or an array, which is left unchanged.
 
     The options are those of the command line by their long names, such as `variance=0.9`, `scale="none"`,
@@ -62,7 +62,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> "PCA":
     return PCA(model, [note.text for note in notes], job.read_options, _paths_read(source, started))
 
 
-def load(path: FilePath) -> "PCA":
+def load(path: FilePath) -> PCA:
     """Read a model that `save` or `--save-model` wrote."""
     from pcacli.model.load import load_model
 

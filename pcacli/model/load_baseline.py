@@ -6,7 +6,7 @@ import numpy as np
 
 from pcacli.gate.baseline import Baseline
 from pcacli.gate.histograms import Histograms
-from pcacli.gate.relations import Relations
+from pcacli.gate.relations import LEAST_ROWS, Relations
 from pcacli.gate.tails import Tails
 from pcacli.model.schema import SavedBaseline, SavedColumn, require
 from pcacli.pca.arrays import Floats
@@ -41,7 +41,8 @@ def _relations(columns: Sequence[SavedColumn], rows: int) -> Relations:
     places = {column.name: at for at, column in enumerate(columns)}
     for at, column in enumerate(columns):
         if follows := column.follows:
-            require(rows and follows.keys() <= places.keys(), "follows")
+            require(rows >= LEAST_ROWS, "correlated")
+            require(follows.keys() <= places.keys() and all(follows.values()), "follows")
             relations.partners[at, : len(follows)] = [places[name] for name in follows]
             relations.correlations[at, : len(follows)] = list(follows.values())
             relations.spreads[at] = column.follows_spread

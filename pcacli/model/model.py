@@ -50,7 +50,7 @@ class Model:
     k: int  # components in use
     row_count: int  # read, whether or not they were used
     gap_share: float | None  # of their cells; a migrated model may not say
-    baseline: "Lazy[Baseline] | None"  # for a fit that is to be kept
+    baseline: Lazy[Baseline] | None  # for a fit that is to be kept
 
     @cached_property
     def kept(self) -> Solution:
@@ -106,7 +106,7 @@ class Model:
             return None
         return self.whole_geometry
 
-    def with_options(self, options: FitOptions) -> "Model":
+    def with_options(self, options: FitOptions) -> Model:
         """With fewer components, or another way with gaps. No other option leaves the fit as it is."""
         model = self
         if options.components:

@@ -19,7 +19,7 @@ class Reading:
     @classmethod
     def of(
         cls, options: ReadOptions, fill_codes: Mapping[str, tuple[float, ...]], units: Mapping[str, str]
-    ) -> "Reading":
+    ) -> Reading:
         return cls(
             na=options.na,
             flags=bool(options.flags),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
-Element = TypeVar("Element")
 
 BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
 _LONG_ROW = 1024
@@ -57,5 +55,5 @@ def summed(arrays: Iterable[Floats]) -> Floats:
     return total
 
 
-def joined(lists: Iterable[list[Element]]) -> list[Element]:
+def joined[Element](lists: Iterable[list[Element]]) -> list[Element]:
     return list(chain.from_iterable(lists))

@@ -28,7 +28,7 @@ def measure_columns(rows: Rows) -> ColumnStats:
 @np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
 def _stats_of(values: Floats) -> ColumnStats:
     gaps = np.isnan(values)
-    counts = len(values) - gaps.sum(axis=0)
+    counts = len(values) - gaps.sum(axis=0).astype(float)
     means = np.where(gaps, 0, values).sum(axis=0) / np.maximum(counts, 1)
     centred = np.where(gaps, 0, values - means)
     shift = centred.sum(axis=0) / np.maximum(counts, 1)  # so that a constant column's mean is its value

@@ -30,7 +30,7 @@ class Distances(NamedTuple):
     spe: Floats
 
     @classmethod
-    def of(cls, values: Floats, solution: Solution, k: int) -> "Distances":
+    def of(cls, values: Floats, solution: Solution, k: int) -> Distances:
         """Components that the solution lacks add nothing."""
         scaled = (values - solution.scaling.centre) / solution.scaling.scales
         scores = scaled @ solution.components.T
@@ -44,7 +44,7 @@ class Distances(NamedTuple):
         return cls(t2, spe)
 
     @classmethod
-    def joined(cls, parts: Sequence["Distances"]) -> "Distances":
+    def joined(cls, parts: Sequence[Distances]) -> Distances:
         return cls(np.concatenate([part.t2 for part in parts]), np.concatenate([part.spe for part in parts]))
 
 
@@ -106,7 +106,7 @@ class Folds:
     needs_table: bool  # whether the table must stay as it is until the trial
 
     @classmethod
-    def of(cls, side: Side, moments: Moments, scaling: Scaling, sample: Floats) -> "Folds":
+    def of(cls, side: Side, moments: Moments, scaling: Scaling, sample: Floats) -> Folds:
         """`sample` has some of the fitted rows, chosen at random."""
         host = side.rows.host
         moments = Moments(moments.count, moments.mean, moments.squares.copy())

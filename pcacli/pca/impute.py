@@ -28,7 +28,7 @@ class Imputer:
     axes: Floats  # the components as columns, each shrunk by the share of its variance that is noise
 
     @classmethod
-    def of(cls, solution: Solution) -> "Imputer":
+    def of(cls, solution: Solution) -> Imputer:
         spare = solution.scaling.greatest_rank - solution.k
         noise = solution.dropped.total / spare if spare > 0 else solution.eigenvalues[-1]
         signal = (1 - noise / solution.eigenvalues).clip(0, 1 - 1e-9)

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from pcacli.pca.arrays import Floats, spans
 
-Part = TypeVar("Part")  # what is made of one block
-Merge = Callable[[Iterable[Part]], Part]
+type Merge[Part] = Callable[[Iterable[Part]], Part]  # a part is what is made of one block
 
 
 class Host(Protocol):
     """The cores and the memory that whoever holds the rows lends for the work."""
 
-    def map(self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
+    def map[Part](self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
         """The results, in order."""
 
     def require_memory(self, size: int, what: str) -> None:
@@ -32,7 +31,7 @@ class Rows(Protocol):
     def at_hand(self) -> bool:
         """Whether another pass is cheap: no text to parse again, no network to cross."""
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         """Summarise each block, of about `height` rows or more, and merge the parts in order."""
 
 
@@ -51,7 +50,7 @@ class Mapped:
     def at_hand(self) -> bool:
         return self.rows.at_hand
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         change = self.change  # the function below may travel, and must not take `self` and its rows along
         return self.rows.fold(lambda values: summarise(change(values)), merge, height)
 
@@ -66,7 +65,7 @@ class Transposed:
     host: Host
     at_hand = True
 
-    def fold(self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
         table_rows = sum(map(len, self.blocks))
         columns = spans(len(self.centre), table_rows, height)
         return merge(self.host.map(lambda span: summarise(self._panel(span)), columns))

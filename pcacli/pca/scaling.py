@@ -30,7 +30,7 @@ class Scaling:
     variances: Floats  # of the scaled columns; 0 for a constant one
 
     @classmethod
-    def of(cls, moments: Moments, method: Method) -> "Scaling":
+    def of(cls, moments: Moments, method: Method) -> Scaling:
         centre = moments.mean
         squares = moments.squares
         if not method.centred:

@@ -28,7 +28,7 @@ class Side:
     _matrix: Floats | None = None
 
     @classmethod
-    def shorter(cls, rows: Rows, moments: Moments, scaling: Scaling) -> "Side":
+    def shorter(cls, rows: Rows, moments: Moments, scaling: Scaling) -> Side:
         centre = scaling.centre
         if moments.count < len(centre):
             rows.host.require_memory(_FLOAT_BYTES * moments.count * len(centre), "a table this wide")

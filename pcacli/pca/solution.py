@@ -20,7 +20,7 @@ class Dropped:
         self._squares = squares
 
     @classmethod
-    def of(cls, values: Floats) -> "Dropped":
+    def of(cls, values: Floats) -> Dropped:
         return cls(float(values.sum()), float(values @ values), values)
 
     @property
@@ -34,7 +34,7 @@ class Dropped:
     def is_deferred(self) -> bool:
         return callable(self._squares)
 
-    def including(self, larger: Floats) -> "Dropped":
+    def including(self, larger: Floats) -> Dropped:
         values = None if self.values is None else np.concatenate([larger, self.values])
         total = self.total + float(larger.sum())
         return Dropped(total, lambda: self.squares + float(larger @ larger), values)
@@ -73,7 +73,7 @@ class Solution:
         spreads = np.sqrt(np.where(self.scaling.constant, 1, self.scaling.variances))
         return np.clip(self.components * np.sqrt(self.eigenvalues)[:, None] / spreads, -1, 1)
 
-    def first(self, k: int) -> "Solution":
+    def first(self, k: int) -> Solution:
         """With only the leading `k` components."""
         if k >= self.k:
             return self

@@ -96,7 +96,7 @@ class Explanation:
     def variances(self, count: int) -> list[Variance]:
         """Of the first so many components."""
         figures = (self.spectrum.tolist(), self.shares.tolist(), self.cumulative.tolist())
-        return list(map(Variance, component_names(count), *figures))
+        return list(map(Variance, component_names(count), *figures, strict=False))
 
     def loadings(self, as_correlations: bool) -> Floats:
         loadings = self.solution.correlations if as_correlations else self.solution.components

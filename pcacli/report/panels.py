@@ -107,7 +107,7 @@ def biplot(axes: Axes, explanation: Explanation) -> list[NamedPoint]:
     dot_size = np.clip(2000 / max(len(xy), 1), 3, 12)
     axes.scatter(xy[:, 0], xy[:, 1], s=dot_size, color="0.75", linewidths=0, rasterized=len(xy) > 1000)
     for at in drawn:
-        axes.annotate("", tuple(tips[at]), (0, 0), arrowprops=_ARROW)
+        axes.annotate("", (tips[at, 0], tips[at, 1]), (0, 0), arrowprops=_ARROW)
     return [NamedPoint(visible(explanation.columns[at], 24), *tips[at]) for at in drawn]
 
 

@@ -30,9 +30,9 @@ class _Task(NamedTuple):
     output: str | None
 
 
-def run_batch(command: Command, items: list[Item], job: Job) -> Generator[Outcome, None, None]:
+def run_batch(command: Command, items: list[Item], job: Job) -> Generator[Outcome]:
     """Each input's failure is its outcome, and the rest go on."""
-    tasks = list(map(_Task, items, _outputs(command, items, job)))
+    tasks = list(map(_Task, items, _outputs(command, items, job), strict=True))
     if len(tasks) == 1:
         yield _run_here(command.run, tasks[0], job)
         return

@@ -137,7 +137,7 @@ def _nothing_varies() -> PcaError:
     return PcaError("no column varies, so there are no components")
 
 
-def _baseline(scan: Scan, side: Side, solution: Solution) -> "Lazy[Baseline]":
+def _baseline(scan: Scan, side: Side, solution: Solution) -> Lazy[Baseline]:
     """From Python, it may never be asked for."""
     from pcacli.gate.baseline import Baseline
     from pcacli.pca.held_out import Folds

@@ -9,7 +9,7 @@ from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, Wr
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
 from pcacli.system.progress import Progress, unwatched
-from pcacli.system.threads import Given, Made, Workers, threaded
+from pcacli.system.threads import Workers, threaded
 
 if TYPE_CHECKING:
     from pcacli.gate.verdict import Verdict
@@ -33,7 +33,7 @@ class Job:
     write_options: WriteOptions = field(default_factory=WriteOptions)
     run_options: RunOptions = field(default_factory=RunOptions)
 
-    saved_model: "Model | None" = None  # what --model names, read once
+    saved_model: Model | None = None  # what --model names, read once
     outputs: Outputs = field(default_factory=Outputs)
     progress: Progress = unwatched
     cluster: Workers | None = None
@@ -41,7 +41,7 @@ class Job:
     folder: str = ""  # where relative paths start
     umask: int | None = None
 
-    def options_that_refit(self, model: "Model") -> list[str]:
+    def options_that_refit(self, model: Model) -> list[str]:
         """Those given that a saved model cannot take. Before transposing, --columns only picks samples."""
         names = [name for name in self.fit_options.given() if name not in ("components", "missing")]
         if self.read_options.columns and model.transposition is None:
@@ -51,11 +51,11 @@ class Job:
     def input(self, item: Item) -> Input:
         return Input(item.path, folder=self.folder, short_name=item.name)
 
-    def spread(self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+    def spread[Given, Made](self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
         """The results in order, from the cluster or else from this machine's threads."""
         return self.cluster.map(work, items) if self.cluster else threaded(work, items)
 
-    def for_worker(self) -> "Job":
+    def for_worker(self) -> Job:
         """Without what cannot leave this process."""
         return replace(self, progress=unwatched, cluster=None, outputs=Outputs())
 
@@ -68,7 +68,7 @@ class Summary:
     facts: list[str]  # what was decided
     notes: list[Note]
     text: str = ""  # a result for standard output
-    verdict: "Verdict | None" = None
+    verdict: Verdict | None = None
     sizes: tuple[int, int] | None = None  # of the input and the output, where making it smaller is the aim
 
     @property

@@ -20,7 +20,7 @@ class GapStep(Step):
     fills: ClassVar[bool] = False
 
     @classmethod
-    def of(cls, solution: Solution) -> "GapStep":
+    def of(cls, solution: Solution) -> GapStep:
         return cls()
 
     def apply(self, block: Block) -> Block:

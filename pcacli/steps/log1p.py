@@ -15,7 +15,7 @@ class Log1p(Step):
     def apply(self, block: Block) -> Block:
         is_too_low = block.values <= -1
         if is_too_low.any():
-            row, column = np.argwhere(is_too_low)[0]
+            row, column = np.argwhere(is_too_low)[0].tolist()
             message = f"{block.values[row, column]:g} is not above -1, so it has no log(1+x)"
             hint = "leave out --transform log1p, or the column with --exclude"
             raise block.error(message, hint, row, column)

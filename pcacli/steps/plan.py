@@ -1,7 +1,6 @@
 """Which steps the options ask for, and in what order."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from pcacli.errors import UsageError
 from pcacli.options import FitOptions, Missing
@@ -9,8 +8,6 @@ from pcacli.pca.solution import Solution
 from pcacli.steps import TRANSFORMS, step_class
 from pcacli.steps.gaps import GapStep
 from pcacli.steps.step import Step
-
-StepOrClass = TypeVar("StepOrClass")
 
 
 def steps_for(options: FitOptions) -> list[type[Step]]:
@@ -49,7 +46,9 @@ def _other_steps(steps: Sequence[Step]) -> list[Step]:
     return [step for step in steps if not isinstance(step, GapStep)]
 
 
-def _with_gap_step(steps: list[StepOrClass], missing: Missing, gap_step: StepOrClass) -> list[StepOrClass]:
+def _with_gap_step[StepOrClass](
+    steps: list[StepOrClass], missing: Missing, gap_step: StepOrClass
+) -> list[StepOrClass]:
     """A gap is refused in any column that is read, but filled or left out only among those analysed."""
     if missing == "error":
         return [gap_step, *steps]

@@ -24,7 +24,7 @@ class Step(Validated, ABC):
     cannot_undo: ClassVar[str] = ""  # if so, the note that goes with reconstructed rows
 
     @classmethod
-    def learn(cls, rows: Dataset, options: FitOptions) -> "Step":
+    def learn(cls, rows: Dataset, options: FitOptions) -> Step:
         """From the rows as the steps before it leave them."""
         return cls()
 
@@ -43,6 +43,6 @@ class Step(Validated, ABC):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
-    def restore(cls, saved: dict[str, Any], solution: Solution) -> "Step":
+    def restore(cls, saved: dict[str, Any], solution: Solution) -> Step:
         """From what `save` gave, and the solution of the model that it is part of."""
         return validate(cls, saved)

@@ -13,6 +13,8 @@ from pcacli.system.compression import packing, split_suffix
 from pcacli.system.pipes import OutputPipe
 from pcacli.system.protection import is_stream
 
+STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -23,7 +25,7 @@ class Draft:
     temporary: str | None  # None for a stream
 
     @classmethod
-    def create(cls, name: str, folder: str = "") -> "Draft":
+    def create(cls, name: str, folder: str = "") -> Draft:
         """A relative name starts from `folder`."""
         path = name if name == "-" else os.path.join(folder, name)
         if is_stream(path):
@@ -38,7 +40,7 @@ class Draft:
 
     @property
     def is_standard_output(self) -> bool:
-        return self.name in ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+        return self.name in STANDARD_OUTPUT
 
     def begin(self, umask: int | None) -> None:
         """Make the hidden file, no more open to others than the file that it will replace."""

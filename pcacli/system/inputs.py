@@ -58,7 +58,7 @@ class Input:
     def is_plain_file(self) -> bool:
         return not (self._pipe or self._member or self._compression) and self._content is None
 
-    def pieces(self, size: int, start: int = 0, last_time: bool = False) -> Generator[bytes, None, None]:
+    def pieces(self, size: int, start: int = 0, last_time: bool = False) -> Generator[bytes]:
         """The content from `start`. A pipe is recorded for the next reader, unless this is the last."""
         with self._stored(last_time) as stored, self._unpacked(stored) as stream:
             if self.is_plain_file:

@@ -1,12 +1,10 @@
 """A value that is worked out only if it is asked for."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
-class Lazy(Generic[Value]):
+class Lazy[Value]:
     """It then lets go of what it was made from. To travel, it is worked out first."""
 
     def __init__(self, make: Callable[[], Value], needs_table: bool = False) -> None:
@@ -14,7 +12,7 @@ class Lazy(Generic[Value]):
         self.needs_table = needs_table  # whether the table that it is of must stay as it is until then
 
     @classmethod
-    def of(cls, value: Value) -> "Lazy[Value]":
+    def of(cls, value: Value) -> Lazy[Value]:
         return cls(lambda: value)
 
     def __call__(self) -> Value:

@@ -46,7 +46,7 @@ class _Cluster:
     client: Any
     address: str
 
-    def submit(self, work: Callable[[Any], Any], item: Any) -> "_Task":
+    def submit(self, work: Callable[[Any], Any], item: Any) -> _Task:
         with self.watched():
             return _Task(self, self.client.submit(work, item, pure=False))
 

@@ -14,7 +14,7 @@ def sign(draft: str, path: str, source: str) -> None:
     signature = _version(draft) + os.fsencode(os.path.relpath(source, os.path.dirname(path)))
     try:
         os.setxattr(draft, _ATTRIBUTE, signature)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         # This file system has no attributes. A hidden file stands in, where a later run would ask.
         if path.startswith(os.path.join(source, "")):
             with suppress(OSError), open(_beside(path), "wb") as file:
@@ -37,7 +37,7 @@ def source_of(path: str) -> str | None:
 def _signature(path: str) -> bytes:
     try:
         return os.getxattr(path, _ATTRIBUTE)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         with open(_beside(path), "rb") as file:
             return file.read(8192)
 

@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 from weakref import finalize
 
 from pcacli.errors import PcaError
 from pcacli.system import quotas
-
-Value = TypeVar("Value")
 
 _SEGMENT_BYTES = 16 << 20
 
@@ -35,7 +33,7 @@ class Spool:
         self._lock = Lock()
         self._segment: _Segment | None = None
 
-    def put(self, value: Value, size: int) -> Callable[[], Value]:
+    def put[Value](self, value: Value, size: int) -> Callable[[], Value]:
         """Store a value of about `size` bytes, and return the function that gets it back."""
         with self._lock:
             if size <= self._budget:

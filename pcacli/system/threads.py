@@ -6,12 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from pcacli.system import quotas
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
 
 _MOST_THREADS = 8  # past this, threads wait for the one reader and only add memory
 _THREAD_BYTES = 128 << 20  # a thread's blocks, with room for the rest
@@ -30,7 +27,7 @@ class Workers(NamedTuple):
     submit: Callable[[Any, Any], Task]  # takes a function and its argument
     ahead: int  # how many items may be under way, and so in memory
 
-    def map(self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+    def map[Given, Made](self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
         pending: deque[Task] = deque()
         for item in items:
             pending.append(self.submit(work, item))
@@ -40,7 +37,7 @@ class Workers(NamedTuple):
             yield pending.popleft().result()
 
 
-def threaded(work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+def threaded[Given, Made](work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
     """Map over threads. A lone item runs here, where BLAS may use every core."""
     items = iter(items)
     first = deque(islice(items, 2))
@@ -54,7 +51,7 @@ def threaded(work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[
         yield from Workers(executor.submit, ahead=count + 2).map(work, everything)
 
 
-def _drain(items: deque[Given]) -> Iterator[Given]:
+def _drain[Given](items: deque[Given]) -> Iterator[Given]:
     """Give each item away, so that none stays in memory to the end."""
     while items:
         yield items.popleft()

@@ -1,6 +1,6 @@
 """Check the types of what was read from JSON."""
 
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 
 class Validated:
@@ -10,10 +10,7 @@ class Validated:
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
 
 
-Record = TypeVar("Record", bound=Validated)
-
-
-def validate(kind: type[Record], fields: dict[str, Any]) -> Record:
+def validate[Record: Validated](kind: type[Record], fields: dict[str, Any]) -> Record:
     """The dataclass with these fields. It raises ValueError if any is absent, unknown or of another type."""
     # Typer has loaded pydantic already, so a command pays nothing for it.
     from pydantic import TypeAdapter, ValidationError

@@ -23,7 +23,7 @@ class Channels(NamedTuple):
     unit: float  # planes are in this unit, so that float32 serves pictures of any range
 
     @classmethod
-    def of(cls, pixels: Pixels, unit: float) -> "Channels":
+    def of(cls, pixels: Pixels, unit: float) -> Channels:
         rows = Matrix(pixels.reshape(-1, pixels.shape[2]))
         moments = measure(rows)
         solution = solve(rows, moments, Method(scale="none", ddof=0), EVERYTHING)

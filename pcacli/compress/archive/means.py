@@ -8,8 +8,8 @@ from pcacli.compress.archive.quantise import Levels
 def residuals(means: Levels) -> Levels:
     """For (planes, down, across)."""
     padded = np.pad(means, ((0, 0), (1, 0), (1, 0)))
-    places = np.indices(means.shape[1:]) + 1
-    return means - _predicted(padded, places[0], places[1])
+    _, down, across = means.shape
+    return means - _predicted(padded, np.arange(1, down + 1)[:, None], np.arange(1, across + 1))
 
 
 def restore(residuals: Levels) -> Levels:

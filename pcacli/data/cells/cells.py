@@ -21,14 +21,14 @@ class Cells:
     bounds: Bounds  # in the order of the text
 
     @classmethod
-    def of(cls, texts: pa.Array) -> "Cells":
+    def of(cls, texts: pa.Array) -> Cells:
         """From strings with no nulls."""
         lines = pc.binary_join_element_wise(texts, arrow.EMPTY, arrow.NEWLINE)
         lengths = arrow.to_numpy(pc.binary_length(texts), np.int32)
         ends = np.cumsum(lengths + 1, dtype=np.int32) - 1
         return cls(np.frombuffer(arrow.content(lines), np.uint8), np.stack([ends - lengths, ends], axis=-1))
 
-    def __getitem__(self, index: Any) -> "Cells":
+    def __getitem__(self, index: Any) -> Cells:
         return Cells(self.data, self.bounds[index])
 
     @property
@@ -59,7 +59,7 @@ class Cells:
     def blank(self) -> Mask:
         return self.trimmed().lengths == 0
 
-    def trimmed(self) -> "Cells":
+    def trimmed(self) -> Cells:
         """Without the spaces around each."""
         bounds = self.bounds.reshape(-1, 2).copy()
         starts, ends = bounds.T

@@ -20,7 +20,7 @@ class Convention(NamedTuple):
     grouped: tuple[str, ...] = ()  # the columns in which the other mark separates thousands
 
     @classmethod
-    def of(cls, mark: str, profile: Profile, columns: Indices, names: Sequence[str]) -> "Convention":
+    def of(cls, mark: str, profile: Profile, columns: Indices, names: Sequence[str]) -> Convention:
         counts = profile.counts[_GROUPED[mark], columns] + profile.counts[_MAY_BE_GROUPED[mark], columns]
         return cls(mark, tuple(names[column] for column in columns[counts > 0]))
 

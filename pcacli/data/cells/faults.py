@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from pcacli.data.cells.suffixes import BELOW
 from pcacli.data.names import says_total
 from pcacli.errors import PcaError, listing, place, quoted
 from pcacli.pca.arrays import Indices
-
-Made = TypeVar("Made")
 
 _MOST_SHOWN = 60  # characters of a cell
 _MOST_FAULTS = 20  # past so many different words, it is rather that a column is no measurement
@@ -60,7 +58,7 @@ def bad_cells(
         remedy, complaint = _diagnose(text.strip(), kind, column, notation.units.get(columns[at]), notation)
         may_be_heading = bool(lines[at] == below_names) and kind == Kind.WORD
         faults.append(Fault(remedy, complaint, file, int(lines[at]), column, may_be_heading))
-    return _error(faults, [names[column] for column in np.unique(columns)])
+    return _error(faults, [names[column] for column in np.unique(columns).tolist()])
 
 
 def joined(errors: Sequence[BadCells]) -> BadCells:
@@ -68,7 +66,7 @@ def joined(errors: Sequence[BadCells]) -> BadCells:
     return _error(faults, [column for error in errors for column in error.columns])
 
 
-def catching(work: Callable[..., Made], *arguments: object) -> Made | BadCells:
+def catching[Made](work: Callable[..., Made], *arguments: object) -> Made | BadCells:
     """For `until_bad_cells`: the error as a value, so that the work after it goes on."""
     try:
         return work(*arguments)
@@ -76,7 +74,7 @@ def catching(work: Callable[..., Made], *arguments: object) -> Made | BadCells:
         return error
 
 
-def until_bad_cells(results: Iterable[Made | BadCells]) -> Iterator[Made]:
+def until_bad_cells[Made](results: Iterable[Made | BadCells]) -> Iterator[Made]:
     """The results before the first error. That is raised once the rest have shown their own bad cells."""
     results = iter(results)
     for result in results:

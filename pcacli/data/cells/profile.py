@@ -25,14 +25,14 @@ class Profile:
     counts: Counts  # (kinds, columns)
 
     @classmethod
-    def of(cls, kinds: Kinds) -> "Profile":
+    def of(cls, kinds: Kinds) -> Profile:
         width = kinds.shape[1]
         slots = kinds.astype(np.intp) * width + np.arange(width)  # each cell's place in the flat counts
         counts = np.bincount(slots.ravel(), minlength=KIND_COUNT * width)
         return cls(counts.reshape(KIND_COUNT, width))
 
     @classmethod
-    def of_numbers(cls, width: int) -> "Profile":
+    def of_numbers(cls, width: int) -> Profile:
         """For columns that are stored as numbers."""
         return cls.of(np.full((1, width), Kind.WHOLE, np.uint8))
 

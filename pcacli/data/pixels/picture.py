@@ -75,7 +75,7 @@ class Picture:
     def extent(self) -> Extent:
         return extent_of(self._values())
 
-    def widen(self, notes: list[Note]) -> "Picture":
+    def widen(self, notes: list[Note]) -> Picture:
         """Onto all 16 bits. Left as they are, 10 bits would be nearly black in any file that is written."""
         if self.depth is None:
             return self
@@ -84,7 +84,7 @@ class Picture:
         alpha = None if self.alpha is None else to_16_bits(self.alpha, white)
         return replace(self, pixels=to_16_bits(self.pixels, white), alpha=alpha, depth=None)
 
-    def with_depth(self, depth: int | None) -> "Picture":
+    def with_depth(self, depth: int | None) -> Picture:
         """Bands are measurements, not for the eye, so they are never widened."""
         is_partial = depth is not None and 8 < depth < 16 and self.pixels.dtype == np.uint16
         return replace(self, depth=depth) if is_partial and self.colour != "bands" else self

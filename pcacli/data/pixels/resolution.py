@@ -25,7 +25,7 @@ def dpi_in_tags(tag: Callable[[int], Any]) -> Dpi | None:
     try:
         factor = _UNITS_IN_AN_INCH[tag(_UNIT)]
         return sound_dpi([factor * _number(tag(code)) for code in (_ACROSS, _DOWN)])
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):  # no unit, no tags, or nonsense in them
+    except KeyError, TypeError, ValueError, ZeroDivisionError:  # no unit, no tags, or nonsense in them
         return None
 
 

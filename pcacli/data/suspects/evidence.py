@@ -39,7 +39,7 @@ class Evidence:
     totals: list[Total] = field(default_factory=list)  # and what was found in each of those
 
     @classmethod
-    def of(cls, block: Block, scope: Scope) -> "Evidence":
+    def of(cls, block: Block, scope: Scope) -> Evidence:
         evidence = cls(block.omissions or Omissions())
         if scope == Scope.NOTHING or not len(block):
             return evidence
@@ -52,7 +52,7 @@ class Evidence:
         return evidence
 
     @np.errstate(all="ignore")
-    def add(self, later: "Evidence") -> None:
+    def add(self, later: Evidence) -> None:
         self.omissions = self.omissions.joined(later.omissions)
         if self.extremes and later.extremes:
             self.extremes = self.extremes.joined(later.extremes)

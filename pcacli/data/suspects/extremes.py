@@ -49,7 +49,7 @@ class Extremes:
     outliers: Outliers
 
     @classmethod
-    def of(cls, block: Block, low: Floats, high: Floats) -> "Extremes":
+    def of(cls, block: Block, low: Floats, high: Floats) -> Extremes:
         """`low` and `high` are those of all the block's values."""
         columns = _worth_a_look(block.values, low, high)
         if not len(columns):
@@ -65,7 +65,7 @@ class Extremes:
         rows, at = np.nonzero(~is_within & ~np.isnan(values))
         return cls(low, high, _outliers_at(block, rows, columns[at]))
 
-    def joined(self, later: "Extremes") -> "Extremes":
+    def joined(self, later: Extremes) -> Extremes:
         low = np.fmin(self.low, later.low)
         high = np.fmax(self.high, later.high)
         if not len(self.outliers) and not len(later.outliers):

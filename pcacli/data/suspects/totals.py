@@ -66,7 +66,7 @@ class Sums:
     closing: list[Row]  # the last ones, as far as their labels are those of statistics
 
     @classmethod
-    def of(cls, block: Block, low: Floats, high: Floats) -> "Sums":
+    def of(cls, block: Block, low: Floats, high: Floats) -> Sums:
         values = block.values
         sums = np.ones(len(values)) @ values
         if np.isnan(sums).any():
@@ -85,7 +85,7 @@ class Sums:
             block.file, len(block), sums, high, sizes, [*map(row_at, largest)], [*map(row_at, closing)]
         )
 
-    def joined(self, later: "Sums") -> "Sums":
+    def joined(self, later: Sums) -> Sums:
         sizes = np.fmax(self.sizes, later.sizes)
         rows = self.largest + later.largest
         return Sums(

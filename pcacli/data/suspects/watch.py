@@ -43,11 +43,11 @@ class Watch:
     _merged: int = 0
 
     @classmethod
-    def of(cls, screening: Screening) -> "Watch":
+    def of(cls, screening: Screening) -> Watch:
         """Suspects that are to be dropped need a pass of their own: it is too late during another."""
         return cls(Scope.NOTHING if screening.drops else screening.scope, screening)
 
-    def for_part(self) -> "Watch":
+    def for_part(self) -> Watch:
         return Watch(self.scope, is_over=self.is_over)
 
     def observe(self, blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:

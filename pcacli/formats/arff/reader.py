@@ -57,7 +57,7 @@ def _rows(lines: Iterator[tuple[int, bytes]], attributes: list[Attribute]) -> It
         elif _is_csv_already(text, len(attributes)):
             yield text
         else:
-            yield b",".join(map(_as_cell, _values(text, attributes, line), attributes))
+            yield b",".join(map(_as_cell, _values(text, attributes, line), attributes, strict=True))
 
 
 def _is_csv_already(text: bytes, width: int) -> bool:

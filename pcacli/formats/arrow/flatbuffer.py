@@ -12,7 +12,7 @@ class Table(NamedTuple):
     at: int
 
     @classmethod
-    def root(cls, data: bytes) -> "Table":
+    def root(cls, data: bytes) -> Table:
         return cls(data, _number(data, "<I", 0))
 
     def has(self, field: int) -> bool:
@@ -22,7 +22,7 @@ class Table(NamedTuple):
         place = self._place(field)
         return 0 if place is None else _number(self.data, form, place)
 
-    def table(self, field: int) -> "Table":
+    def table(self, field: int) -> Table:
         return Table(self.data, self._target(field))
 
     def structs(self, field: int, form: str) -> Iterator[tuple[int, ...]]:

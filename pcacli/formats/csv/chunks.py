@@ -27,7 +27,7 @@ class Chunk(NamedTuple):
     stop: int  # what follows belongs to the next chunk; slicing it off would copy the rest
     line: int  # its first
     is_cut: bool = False  # whether the text ends with it, and with no line end
-    following: "tuple[Chunk, ...]" = ()  # the next ones, once `looking_ahead` has seen them
+    following: tuple[Chunk, ...] = ()  # the next ones, once `looking_ahead` has seen them
 
     @property
     def content(self) -> bytes:

@@ -34,7 +34,7 @@ class Encoding:
         """Whether the text so far has the same bytes in the file as in UTF-8."""
         return self.name in (None, "utf-8")
 
-    def as_utf8(self, pieces: Iterable[bytes]) -> Generator[bytes, None, None]:
+    def as_utf8(self, pieces: Iterable[bytes]) -> Generator[bytes]:
         pieces = iter(pieces)
         for piece in pieces:
             if self.name is None and piece.isascii():

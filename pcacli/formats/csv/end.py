@@ -43,9 +43,8 @@ def count_rows(records: Records, numeric: Mask, fields: int, na: Sequence[str], 
 def _ends_in_numbers(records: Records, numeric: Mask) -> bool:
     """As nearly every table does."""
     last = records.cells[records.span(-1)][: len(numeric)]
-    return (
-        last.shape == numeric.shape and numeric.sum() > 1 and bool(is_digit(last.last_bytes)[numeric].all())
-    )
+    is_as_wide = last.shape == numeric.shape
+    return bool(is_as_wide and numeric.sum() > 1 and is_digit(last.last_bytes)[numeric].all())
 
 
 class _Tail:

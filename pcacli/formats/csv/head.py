@@ -28,7 +28,7 @@ class Head:
     _texts: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, text: bytes, separator: Separator, na: Sequence[str]) -> "Head":
+    def of(cls, text: bytes, separator: Separator, na: Sequence[str]) -> Head:
         records = split(text, separator)
         return cls(separator, records, classify(records.cells, na))
 

@@ -37,7 +37,7 @@ class Records:
         """Whether all have the same number of fields."""
         return bool((self.fields == self.fields[:1]).all())
 
-    def only(self, kept: Mask) -> "Records":
+    def only(self, kept: Mask) -> Records:
         cells = Cells(self.cells.data, self.cells.bounds[np.repeat(kept, self.fields)])
         return Records(cells, self.fields[kept], self.lines[kept], self.offsets[kept], _NONE)
 

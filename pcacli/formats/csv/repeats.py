@@ -21,7 +21,7 @@ class HeadingRow(NamedTuple):
     probe: int  # the cell to look at first
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "HeadingRow":
+    def of(cls, texts: Sequence[str]) -> HeadingRow:
         filled = list(texts)
         while not filled[-1]:
             filled.pop()

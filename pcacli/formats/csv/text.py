@@ -28,7 +28,7 @@ class Text:
 
     def pieces(
         self, size: int, start: int = 0, stop: int | None = None, last_time: bool = False
-    ) -> Generator[bytes, None, None]:
+    ) -> Generator[bytes]:
         can_seek = self.encoding.keeps_offsets
         with closing(self.input.pieces(size, start if can_seek else 0, last_time)) as stored:
             pieces = self.encoding.as_utf8(stored)

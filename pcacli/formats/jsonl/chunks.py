@@ -19,7 +19,7 @@ class Chunk(NamedTuple):
     line_count: int
 
 
-def chunks(input: Input) -> Generator[Chunk, None, None]:
+def chunks(input: Input) -> Generator[Chunk]:
     """The first is small, since Python parses it, to learn the keys."""
     line = 1
     with closing(_texts(input)) as texts:
@@ -31,7 +31,7 @@ def chunks(input: Input) -> Generator[Chunk, None, None]:
             line += count
 
 
-def _texts(input: Input) -> Generator[bytes, None, None]:
+def _texts(input: Input) -> Generator[bytes]:
     held: list[bytes] = []
     size = 0
     wanted = 0

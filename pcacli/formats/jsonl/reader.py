@@ -85,11 +85,11 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
     schemas = [pa.schema([("", first)]), pa.schema([("", second)])]
     try:
         return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
+    except pa.ArrowInvalid, pa.ArrowTypeError:
         return pa.string()
 
 
-def _batches(input: Input, schema: pa.Schema) -> Generator[pa.RecordBatch, None, None]:
+def _batches(input: Input, schema: pa.Schema) -> Generator[pa.RecordBatch]:
     most_rows = batch_rows(schema)
     for part in parts(input):
         for start in range(0, part.row_count, most_rows):

@@ -32,7 +32,7 @@ class Part(NamedTuple):
     size: int  # of its text
 
 
-def parts(input: Input) -> Generator[Part, None, None]:
+def parts(input: Input) -> Generator[Part]:
     known = pa.schema([])
     width = 0
     with naming_file(input.name):
@@ -69,7 +69,7 @@ def _by_arrow(chunk: Chunk, schema: pa.Schema, row_count: int) -> pa.Table | Non
             arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
         )
         table.validate(full=True)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return None
     has_huge_floats = any(map(_is_past_exact, _flattened(table).values()))
     if len(table) != row_count or (has_huge_floats and _LONG_INTEGER.search(chunk.text)):
@@ -84,7 +84,7 @@ def _is_past_exact(column: pa.ChunkedArray) -> bool:
 def _widened(known: pa.Schema, latest: pa.Schema) -> pa.Schema:
     try:
         return pa.unify_schemas([known, latest], promote_options="permissive")
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
+    except pa.ArrowInvalid, pa.ArrowTypeError:
         return latest
 
 

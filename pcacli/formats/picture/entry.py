@@ -36,12 +36,12 @@ class PictureFormat(Format):
         may_be_text = start.startswith(_UTF16_MARKS) or not _CONTROL_BYTE.search(start[:64])
         return not may_be_text and _opens_with_pillow(input)
 
-    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
+    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> Source:
         from pcacli.formats.picture.reader import read_pictures
 
         return read_pictures([input], options, expected, are_combined=False)
 
-    def read_together(self, inputs: Sequence[Input], options: ReadOptions, expected: Expectation) -> "Source":
+    def read_together(self, inputs: Sequence[Input], options: ReadOptions, expected: Expectation) -> Source:
         from pcacli.formats.picture.reader import read_pictures
 
         return read_pictures(inputs, options, expected, are_combined=True)

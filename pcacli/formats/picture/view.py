@@ -55,14 +55,14 @@ class PictureGeometry:
     def shape_of_each_row(self) -> Shape | None:
         return self.view.shape if self.view.sample == "picture" else None
 
-    def for_model(self) -> "PictureGeometry":
+    def for_model(self) -> PictureGeometry:
         return replace(self, original=None)
 
     def save(self) -> dict[str, Any]:
         return asdict(self.view)
 
     @classmethod
-    def restore(cls, saved: dict[str, Any]) -> "PictureGeometry":
+    def restore(cls, saved: dict[str, Any]) -> PictureGeometry:
         view = validate(View, saved)
         if min(view.shape) < 1 or np.dtype(view.dtype).kind not in "uif":
             raise ValueError("'geometry' is not valid")

@@ -19,7 +19,7 @@ class _NamedButUnread(Format):
     def recognises(self, input: Input) -> bool:
         return unread_format(input) is not None
 
-    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
+    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> Source:
         format = unread_format(input)
         assert format
         with naming_file(input.name):
@@ -30,7 +30,7 @@ class _OtherBinary(Format):
     def recognises(self, input: Input) -> bool:
         return is_binary(input.start)
 
-    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> "Source":
+    def read(self, input: Input, options: ReadOptions, expected: Expectation) -> Source:
         if PICTURE.recognises(input):  # only a shard after a table gets this far
             hint = "--combine takes only tables, or only pictures"
             raise PcaError("this is a picture, and the first file is a table", hint, file=input.name)

@@ -16,19 +16,13 @@ from pcacli.run.fit import Needs
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import stem
 from pcacli.run.pipeline import analyse
+from pcacli.system.drafts import STANDARD_OUTPUT
 
 _MOST_SHOWN = 20
 
 
 def check_command(options: CheckOptions, job: Job, is_batch: bool) -> Command:
-    require_suffix(options.verdict, [".json"], "a verdict", "a verdict is JSON, so name it .json")
-    if options.tolerance is not None and job.model_options.model is None:
-        raise UsageError(
-            "--tolerance is for a file that is held against a saved fit", "name one with --model"
-        )
-    if is_batch and options.plot and os.path.dirname(options.plot):
-        hint = "give only a name, such as spe.png: it ends the name of each plot under --out-dir"
-        raise UsageError("several inputs cannot share one plot", hint)
+    _require_sense(options, job, is_batch)
     return Command(
         run=partial(check, options, is_batch),
         suffix=lambda _: "csv",
@@ -58,6 +52,22 @@ def check(options: CheckOptions, is_batch: bool, items: Sequence[Item], job: Job
     else:
         notes += [Note(line, warning=True) for line in _failure(checked)]
     return Summary(rows.source.name, facts, notes, verdict=verdict)
+
+
+def _require_sense(options: CheckOptions, job: Job, is_batch: bool) -> None:
+    require_suffix(options.verdict, [".json"], "a verdict", "a verdict is JSON, so name it .json")
+    if options.tolerance is not None and job.model_options.model is None:
+        raise UsageError(
+            "--tolerance is for a file that is held against a saved fit", "name one with --model"
+        )
+    prints_rows = not job.write_options.out_dir and (job.write_options.output or "-") in STANDARD_OUTPUT
+    if options.verdict in STANDARD_OUTPUT and prints_rows:
+        raise UsageError(
+            "the rows and the verdict cannot share standard output", "add -o FILE, or -o /dev/null"
+        )
+    if is_batch and options.plot and os.path.dirname(options.plot):
+        hint = "give only a name, such as spe.png: it ends the name of each plot under --out-dir"
+        raise UsageError("several inputs cannot share one plot", hint)
 
 
 def _plot_path(name: str, is_batch: bool, job: Job) -> str:

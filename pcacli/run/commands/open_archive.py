@@ -47,6 +47,6 @@ def open_archive(items: Sequence[Item], job: Job) -> Summary:
 def _suffix(item: Item) -> str:
     try:
         header = peek(Input(item.path).start)
-    except (PcaError, OSError):  # reported when the file's turn comes
+    except PcaError, OSError:  # reported when the file's turn comes
         return "png"
     return suffix_for(header.dtype, header.colour)

@@ -94,8 +94,8 @@ class _Picker:
         groups = [""] * len(rows) if self.group is None else _texts(chosen, self.group)
         across = scores[rows, 0].tolist()
         up = scores[rows, 1].tolist() if self.plane.k > 1 else [0.0] * len(rows)
-        points = map(Point, _row_names(chosen), groups, across, up)
-        return list(map(_Entrant, lots[rows].tolist(), rows.tolist(), points))
+        points = map(Point, _row_names(chosen), groups, across, up, strict=True)
+        return list(map(_Entrant, lots[rows].tolist(), rows.tolist(), points, strict=True))
 
     def _most_unusual(self, block: Block, complete: Indices) -> list[Unusual]:
         monitor = self.monitor

@@ -112,9 +112,8 @@ class Body:
         """A blank line, unless the rows have them too, or a line that is not of the full width."""
         head = self.head
         spacing = np.diff(head.records.lines[head.rows[:_ROWS_COMPARED]])
-        has_blank_line = np.diff(head.records.lines[upper : lower + 1]).max() > (
-            spacing.min() if len(spacing) else 1
-        )
+        usual_step = spacing.min() if len(spacing) else 1
+        has_blank_line = bool(np.diff(head.records.lines[upper : lower + 1]).max() > usual_step)
         if has_blank_line and len(head.records.spanning):
             has_blank_line = bool(_ENDS_IN_BLANK_LINE.search(head.line_text(lower - 1)))
         between = slice(upper + 1, lower)

@@ -91,7 +91,7 @@ def _words_are_marks(row: Candidate, body: Body, below: Indices, words: list[str
     if _form(labels[0]) == _form(words[0]):
         return False  # one family of names, such as V1, V2, V3
     labels_below = [body.cells[below[:_NEAR_ROWS, column]].texts() for column in columns]
-    return all(labels) and all(map(has_form_of, labels, labels_below))
+    return all(labels) and all(map(has_form_of, labels, labels_below, strict=True))
 
 
 def has_form_of(text: str, others: Sequence[str]) -> bool:
