@@ -90,6 +90,20 @@ def test_the_cluster_gives_the_local_result(cluster, monkeypatch):
         pcacli.fit("large.csv", cluster=address)
 
 
+def test_a_verdict_on_a_cluster_is_the_local_one(cluster, monkeypatch):
+    monkeypatch.setattr(blocks, "PART_BYTES", 300_000)
+    frame = measured(60_000)
+    export("fitted.csv", frame[:30_000])
+    export("day.csv", frame[30_000:].assign(c1=frame["c1"] + 2))
+    local = pcacli.fit("fitted.csv", 2).verdict("day.csv")
+    remote = pcacli.fit("fitted.csv", 2, cluster=cluster[0], save_model="m.json").verdict(
+        "day.csv", cluster=cluster[0]
+    )
+    assert remote == local and "c1" in [finding.column for finding in remote.findings[:2]]
+    run(f"check day.csv fitted.csv --model m.json --out-dir out --plot p.png --cluster {cluster[0]}", code=3)
+    assert files("out") == ["day.csv", "day.p.png", "fitted.csv", "fitted.p.png"]
+
+
 def test_suspects_and_ends_on_a_cluster(cluster, monkeypatch):
     monkeypatch.setattr(blocks, "PART_BYTES", 5000)
     monkeypatch.setattr(blocks, "CHUNK_BYTES", 2000)

@@ -1,4 +1,4 @@
-"""Faults of older libraries, which set the lowest versions in pyproject.toml. See `make floors`."""
+"""Faults of older libraries, which must not come back. See `make floors`."""
 
 import numpy as np
 import openpyxl

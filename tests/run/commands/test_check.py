@@ -1,5 +1,8 @@
 """Limits, causes and the verdict."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,10 +52,11 @@ def test_training_rows_and_new_rows():
 
 
 @pytest.mark.parametrize("ddof", [0, 1])
-def test_flags_and_causes_follow_the_formulas_whatever_the_divisor(ddof):
+def test_without_a_baseline_flags_and_causes_follow_the_formulas_whatever_the_divisor(ddof):
     values, n, k = low_rank(400, 7, 3, noise=1), 100, 2
     train, new = values[:n], values[n:]
     run(f"reduce -k {k} --ddof {ddof} --save-model m", save("t.csv", train))
+    Path("m").write_text(json.dumps(json.loads(Path("m").read_text()) | {"baseline": None}))
     result = run("check --model m --level 0.9", save("new.csv", new)).table
 
     eigenvalues, components, _ = svd(train)
@@ -67,6 +71,7 @@ def test_flags_and_causes_follow_the_formulas_whatever_the_divisor(ddof):
         )
     else:
         run(f"reduce t.csv -k {k} --save-model m1")
+        Path("m1").write_text(json.dumps(json.loads(Path("m1").read_text()) | {"baseline": None}))
         assert list(result["outlier"]) == list(run("check new.csv --model m1 --level 0.9").table["outlier"])
 
 
@@ -89,12 +94,8 @@ def test_where_k_is_the_rank_only_rounding_is_allowed():
     )
     new = np.c_[a, b, a + b][:4]
     new[1, 2] += 1e-4
-    assert list(run("check --model m --level 0.99999", save("new.csv", new)).table["outlier"]) == [
-        False,
-        True,
-        False,
-        False,
-    ]
+    result = run("check --model m --level 0.99999", save("new.csv", new), code=3)
+    assert list(result.table["outlier"]) == [False, True, False, False]
 
 
 def test_a_column_that_was_constant_and_is_not():
