@@ -34,11 +34,18 @@ def prepare_process() -> None:
         os.environ.setdefault("OMP_NUM_THREADS", str(quotas.cores()))
     bytes(30 << 20)  # having freed a block this large, glibc reuses such blocks and faults in no new ones
     gc.set_threshold(200_000)  # the imports make many objects and no garbage
+    sys.unraisablehook = _report_unraisable
     atexit.register(_leave_at_once)  # the first to be registered is the last to run
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
+
+
+def _report_unraisable(unraisable: sys.UnraisableHookArgs) -> None:
+    """Once a write has failed, and that has been told, gzip's buffer complains again as it goes."""
+    if str(unraisable.exc_value) != "lost gzip_file":
+        sys.__unraisablehook__(unraisable)
 
 
 def _leave_at_once() -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class PcaError(Exception):
     """Bad data or a failed read or write: where, what, and what to try."""
+
+    only_for_fits = ""  # the end of the hint, where a saved model leaves no such choice
 
     def __init__(
         self,
@@ -23,6 +25,11 @@ class PcaError(Exception):
         self.file = file
         self.line = line
         self.column = column
+
+    def or_in_a_fit(self, other_way: str) -> Self:
+        self.only_for_fits = f"; or {other_way}"
+        self.hint += self.only_for_fits
+        return self
 
     def __str__(self) -> str:
         parts = []

@@ -13,6 +13,7 @@ _MOST_NOTES = 8
 class Ledger:
     done: int = 0
     failed: int = 0
+    passed: int = 0
     did_not_pass: int = 0
     notes: Counter[Note] = field(default_factory=Counter)
     sizes: list[tuple[int, int]] = field(default_factory=list)
@@ -21,6 +22,8 @@ class Ledger:
         self.done += 1
         if summary.gate_failed:
             self.did_not_pass += 1
+        elif summary.verdict:
+            self.passed += 1
         self.notes.update(note for note in summary.notes if not note.warning)
         if summary.sizes:
             self.sizes.append(summary.sizes)
@@ -33,6 +36,8 @@ class Ledger:
         parts = [f"done: {counted(self.done, 'file')}"]
         if self.failed:
             parts.append(f"{self.failed:,} failed")
+        if self.passed == self.done and self.passed and not self.failed:
+            parts.append("all passed")
         if self.did_not_pass:
             parts.append(f"{self.did_not_pass:,} did not pass")
         if not self.sizes:

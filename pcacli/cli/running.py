@@ -1,9 +1,8 @@
 """Run a command over its inputs, tell the user how it went, and set the exit code."""
 
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
-from io import BytesIO
 
 import typer
 
@@ -75,9 +74,8 @@ def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
     ledger = Ledger()
     joint = _Joint(command.joint_output, job)
     shared_path = job.write_options.output if command.prints_text else None
-    shared = job.outputs.draft(shared_path or "-") if command.prints_text else joint.draft
-    printing = shared.open() if shared and command.prints_text else nullcontext(BytesIO())
-    with printing as stream, closing(run_batch(command, items, job)) as outcomes:
+    shared = job.outputs.draft(shared_path or "-")
+    with shared.open() as stream, closing(run_batch(command, items, job)) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, PcaError):
                 bar.close()
@@ -100,8 +98,8 @@ def _run_each(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
     if not ledger.failed:
         joint.write()
         job.outputs.land()
-    elif shared and shared.temporary:
-        warning = Note(f"{shared.name} is not written, since it would lack some files", warning=True)
+    elif (lacking := joint.draft or shared).temporary:
+        warning = Note(f"{lacking.name} is not written, since it would lack some files", warning=True)
         show_notes([warning], quiet=True)
     if not job.write_options.quiet:
         show_notes(ledger.common_notes(), quiet=False)

@@ -61,4 +61,5 @@ class Tally:
 
     def about_gaps(self, columns: Sequence[str]) -> str:
         worst = f"'{columns[int(np.argmax(self.gaps))]}' lacks the most ({int(np.max(self.gaps)):,})"
-        return f"{self.incomplete:,} of {counted(self.row_count, 'row')} have missing values; {worst}"
+        have = "has" if self.row_count == 1 else "have"
+        return f"{self.incomplete:,} of {counted(self.row_count, 'row')} {have} missing values; {worst}"

@@ -38,17 +38,18 @@ class Baseline:
     def of(
         cls, tally: Tally, sample: SampledRows, folds: Folds, solution: Solution, is_large: bool
     ) -> Baseline:
+        scaling = solution.scaling
         columns = sample.columns()
         usable = sample.usable()
         return cls(
             rows=tally.row_count,
             incomplete=tally.incomplete,
             gaps=np.broadcast_to(tally.gaps, len(columns)).astype(np.intp),
-            histograms=Histograms.of(columns, cuts_for(columns, solution.scaling.spreads)),
+            histograms=Histograms.of(columns, cuts_for(columns, scaling.means, scaling.spreads)),
             relations=Relations.of(columns),
             tails=Tails.of(folds.trial(solution)),
             repeats=repeats_among(usable),
-            lone_share=_lone_share(usable, solution.scaling),
+            lone_share=_lone_share(usable, scaling),
             dropped_squares=estimate_dropped_squares(solution, usable[:: 1 + len(usable) // _ENOUGH])
             if is_large
             else None,

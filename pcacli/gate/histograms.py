@@ -14,6 +14,7 @@ _BINS = 40
 MOST_CUTS = 2 * _BINS
 _BINS_OF_WIDE = 4  # more would outweigh the rest of the model
 _LEAST_IN_A_BIN = 4  # so that no cut gives an extreme away
+_FAR = 4  # standard deviations
 _LEAST_FOR_RANKS = 20  # values, for their mean rank to be near normal
 
 
@@ -62,16 +63,21 @@ class Histograms:
         return self.shares.cumsum(axis=1) - self.shares / 2 - 0.5
 
 
-def cuts_for(columns: Floats, spreads: Floats) -> Floats:
-    """A short decimal just above each inner quantile, and one just below it where many values are equal."""
+def cuts_for(columns: Floats, means: Floats, spreads: Floats) -> Floats:
+    """A short decimal just above each inner quantile, and one just below it where many values are equal.
+
+    Two more lie far out, where spikes fall and few healthy values do.
+    """
     count = min(_BINS if len(columns) <= NARROW else _BINS_OF_WIDE, columns.shape[1] // _LEAST_IN_A_BIN)
     if count < 2:
         return np.empty((len(columns), 0))
-    cuts = np.vstack([_cuts(columns[span], spreads[span], count) for span in spans(*columns.shape)])
+    cuts = np.vstack(
+        [_cuts(columns[span], means[span], spreads[span], count) for span in spans(*columns.shape)]
+    )
     return cuts[:, np.isfinite(cuts).any(axis=0)]
 
 
-def _cuts(columns: Floats, spreads: Floats, count: int) -> Floats:
+def _cuts(columns: Floats, means: Floats, spreads: Floats, count: int) -> Floats:
     ordered = np.array(columns, order="C")
     ordered.sort()
     sizes = np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True)
@@ -85,7 +91,9 @@ def _cuts(columns: Floats, spreads: Floats, count: int) -> Floats:
     near = np.maximum(sizes // 100, 1)
     is_common = (at(places - near) == quantiles) | (at(places + near) == quantiles)
     lower, upper = _decimals_around(quantiles, spreads[:, None])
-    cuts = np.sort(np.hstack([np.where(is_common, lower, np.nan), upper]), axis=1)
+    far = np.where(spreads > 0, means + _FAR * spreads * np.array([[-1], [1]]), np.nan).T
+    _, far_cuts = _decimals_around(far, spreads[:, None])
+    cuts = np.sort(np.hstack([np.where(is_common, lower, np.nan), upper, far_cuts]), axis=1)
     cuts[:, 1:][cuts[:, 1:] == cuts[:, :-1]] = np.nan
     return np.sort(np.where(np.isnan(cuts), np.inf, cuts), axis=1)
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from pcacli.errors import counted
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -35,9 +37,9 @@ class Verdict:
         return self.passed
 
     def __str__(self) -> str:
-        outcome = "passed" if self.passed else "failed"
-        flagged = f"{self.flagged:,} of {self.checked:,} row{'' if self.checked == 1 else 's'} flagged"
-        return "\n".join([f"check {outcome}: {flagged}", *(finding.message for finding in self.findings)])
+        if self.passed:
+            return f"check passed: {self.flagged:,} of {counted(self.checked, 'row')} flagged"
+        return "\n".join(f"check failed: {finding.message}" for finding in self.findings)
 
     def as_json(self) -> str:
         """As --verdict writes it."""

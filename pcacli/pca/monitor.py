@@ -45,7 +45,7 @@ class Monitor:
         contributions += (pulls * (self.spe_limit / self.t2_limit)) @ solution.components
         contributions *= scaled
         judged = Judged(t2, spe, outlier, contributions.argmax(axis=1))
-        return self._with_changed_constants(judged, scaled) if self.watches_constants else judged
+        return self._with_changed_constants(judged, values) if self.watches_constants else judged
 
     def judge_many(self, values: Floats) -> Judged:
         """A block at a time."""
@@ -83,13 +83,22 @@ class Monitor:
             residuals *= 0  # gaps stay gaps
         return scaled, scores, residuals
 
-    def _with_changed_constants(self, judged: Judged, scaled: Floats) -> Judged:
+    def _with_changed_constants(self, judged: Judged, values: Floats) -> Judged:
         """A constant column has no spread to measure by, so any change in it counts."""
         scaling = self.solution.scaling
         constant = np.flatnonzero(scaling.constant)
         if not len(constant):
             return judged
-        moved = np.abs(scaled[:, constant]) > 4 * ROUNDING * np.abs(scaling.centre[constant])
+        now = values[:, constant]
+        before = scaling.centre[constant]
+        moved = np.abs(now - before) > 4 * ROUNDING * np.abs(before)
+        moved &= ~_is_float32_rounding(now, before)
         changed = moved.any(axis=1) & ~np.isnan(judged.t2)
         cause = np.where(changed, constant[moved.argmax(axis=1)], judged.cause)
         return judged._replace(outlier=judged.outlier | changed, cause=cause)
+
+
+def _is_float32_rounding(values: Floats, constants: Floats) -> Mask:
+    """Whether one of the two is the other as a float32 would hold it. Whole numbers are not rounded so."""
+    is_rounded = (values == constants.astype(np.float32)) | (constants == values.astype(np.float32))
+    return is_rounded & ((values != np.rint(values)) | (constants != np.rint(constants)))

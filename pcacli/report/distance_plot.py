@@ -12,7 +12,7 @@ from pcacli.gate.verdict import Verdict
 from pcacli.pca.arrays import Floats
 from pcacli.pca.monitor import Judged
 from pcacli.report.canvas import COLOURS, new_figure, saved, styled, suffix_of
-from pcacli.report.escape import visible
+from pcacli.report.escape import abridged
 from pcacli.report.placing import NamedPoint, place_names
 
 _MOST_POINTS = 5000
@@ -40,18 +40,22 @@ def draw_distances(
         axes = figure.add_subplot()
         size = float(np.clip(3000 / max(len(t2), 1), 5, 22))
         dots: Any = {"s": size, "linewidths": 0, "clip_on": False}
-        axes.scatter(t2[~is_flagged], spe[~is_flagged], color=COLOURS[0], alpha=0.6, label="healthy", **dots)
+        axes.scatter(
+            t2[~is_flagged], spe[~is_flagged], color=COLOURS[0], alpha=0.6, label="within the limits", **dots
+        )
         axes.scatter(t2[is_flagged], spe[is_flagged], color=COLOURS[5], marker="D", label="flagged", **dots)
         _draw_limits(axes, verdict, level)
         _frame(axes, "x", t2, verdict.t2_limit)
         _frame(axes, "y", spe, verdict.spe_limit)
         axes.set(title=_title(verdict, len(sample.t2[drawn])))
+        if not spe.any():
+            axes.set(ylim=(0, 1), yticks=[0])  # the components span all the columns
         axes.set(xlabel="T²: how far out along the components", ylabel="SPE: how far off them")
         figure.legend(loc="outside lower center", ncols=4, frameon=False, markerscale=(22 / size) ** 0.5)
 
         figure.draw_without_rendering()  # names can be placed only once the layout is known
         figure.set_layout_engine("none")
-        names = [NamedPoint(visible(row.name, 28), row.t2, row.spe) for row in worst[:_MOST_NAMES]]
+        names = [NamedPoint(abridged(row.name, 28), row.t2, row.spe) for row in worst[:_MOST_NAMES]]
         place_names(axes, names, (4, 14, 26), fontsize=8)
         return saved(figure, suffix_of(path))
 
@@ -71,13 +75,18 @@ def _frame(axes: Axes, axis: str, values: Floats, limit: float) -> None:
     getattr(axes, f"set_{axis}scale")("symlog", linthresh=10 ** np.floor(np.log10(limit)))
     axes.set(**{f"{axis}lim": (0, furthest * (furthest / limit) ** 0.15)})
     ruler = getattr(axes, f"{axis}axis")
-    ruler.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ruler.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value:,.0f}" if 1 <= value < 1e7 else f"{value:g}")
+    )
     ruler.set_minor_formatter(NullFormatter())
 
 
 def _title(verdict: Verdict, drawn: int) -> str:
-    title = f"{visible(verdict.file, 50)} {'passed' if verdict.passed else 'failed'}"
-    title += f": {verdict.flagged:,} of {counted(verdict.checked, 'row')} flagged"
+    name = abridged(verdict.file, 50)
+    title = (
+        f"{name} passed" if verdict.passed else f"{name} failed: {counted(len(verdict.findings), 'finding')}"
+    )
+    title += f"; {verdict.flagged:,} of {counted(verdict.checked, 'row')} flagged"
     if drawn < verdict.checked:
         title += f"\nThe worst are drawn, and a random sample of {drawn:,}"
     return title

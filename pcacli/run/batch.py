@@ -121,7 +121,8 @@ def _run_group(run: Run, job: Job, input_folders: list[str], tasks: list[_Task])
 def _attempt(run: Run, task: _Task, job: Job) -> Outcome:
     options = replace(job.write_options, output=task.output, out_dir=None, to=None)
     try:
-        return run([task.item], replace(job, write_options=options))
+        with job.true_hints():
+            return run([task.item], replace(job, write_options=options))
     except _FAILURES as error:
         failure = as_pca_error(error)
         failure.file = failure.file or task.item.path

@@ -1,10 +1,11 @@
 """Everything that a command was told, and what it reports back."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from pcacli.errors import Note
+from pcacli.errors import Note, PcaError
 from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
@@ -54,6 +55,16 @@ class Job:
     def spread[Given, Made](self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
         """The results in order, from the cluster or else from this machine's threads."""
         return self.cluster.map(work, items) if self.cluster else threaded(work, items)
+
+    @contextmanager
+    def true_hints(self) -> Iterator[None]:
+        """An error within must not advise what a saved model would refuse."""
+        try:
+            yield
+        except PcaError as error:
+            if self.saved_model:
+                error.hint = error.hint.removesuffix(error.only_for_fits)
+            raise
 
     def for_worker(self) -> Job:
         """Without what cannot leave this process."""

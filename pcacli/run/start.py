@@ -48,7 +48,8 @@ def start(
 
             cluster = stack.enter_context(connect(job.run_options.cluster))
             job = replace(job, cluster=cluster, folder=os.getcwd(), umask=_umask())
-        yield Started(items, job, notes)
+        with job.true_hints():
+            yield Started(items, job, notes)
 
 
 def with_saved_model(job: Job) -> Job:

@@ -17,8 +17,8 @@ class Log1p(Step):
         if is_too_low.any():
             row, column = np.argwhere(is_too_low)[0].tolist()
             message = f"{block.values[row, column]:g} is not above -1, so it has no log(1+x)"
-            hint = "leave out --transform log1p, or the column with --exclude"
-            raise block.error(message, hint, row, column)
+            error = block.error(message, "correct the cell", row, column)
+            raise error.or_in_a_fit("leave out --transform log1p, or the column with --exclude")
         return block.with_values(np.log1p(block.values))
 
     def undo(self, block: Block) -> Block:

@@ -77,6 +77,21 @@ def test_a_day_may_be_over_half_incomplete_if_the_baseline_nearly_was():
     assert only("gaps", findings(with_gaps(DAY, 0.8), with_gaps(BASELINE, 0.47))).column == "age"
 
 
+def test_spikes_in_a_column_that_the_components_hardly_see():
+    def small(frame):
+        return frame.assign(pulse=frame["pulse"] / 1e4)
+
+    day = small(DAY[:280].assign(pulse=DAY["pulse"] + 72 * (DAY.index % 8 == 0)))
+    (finding,) = findings(day, small(BASELINE[:280]), {"scale": "none"})
+    assert finding.column == "pulse" and "unit" not in finding.message
+
+
+def test_a_constant_may_be_stored_as_float32():
+    assert not findings(DAY.assign(rate=np.float32(0.1)), BASELINE.assign(rate=0.1))
+    changed = findings(DAY.assign(rate=0.3), BASELINE.assign(rate=0.1))
+    assert changed[0].message == "rate: was always 0.1, now 0.3"
+
+
 def test_a_shuffled_column():
     day = DAY.assign(height=DAY["height"].to_numpy()[::-1])
     finding = only("relation", findings(day))

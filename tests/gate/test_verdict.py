@@ -62,6 +62,12 @@ def test_new_and_absent_columns_are_named():
     assert "not found here: c1" in errors and "first" in errors
 
 
+def test_no_hint_advises_what_the_model_refuses():
+    export("t.csv", GOOD.astype(object).mask(GOOD["c1"][1003] == GOOD, "oops"))
+    assert "--label" in run("check t.csv", code=1).errors
+    assert "--label" not in run("check t.csv --model m.json", code=1).errors
+
+
 def test_each_file_of_a_batch_has_its_verdict_and_plot(model):
     export("days/monday.csv", GOOD)
     export("days/tuesday.csv", BAD)

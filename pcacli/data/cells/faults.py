@@ -129,10 +129,15 @@ def _error(all_faults: Sequence[Fault], columns: Sequence[str]) -> BadCells:
     message = first.complaint
     if others:
         message += f". Also, {listing([_with_place(fault, first.file) for fault in others], _MOST_FAULTS)}"
-    error = BadCells(message, _hint(faults, columns), file=first.file, line=first.line, column=first.column)
+    error = BadCells(message, _hint(faults), file=first.file, line=first.line, column=first.column)
     error.faults = faults
     error.columns = columns
-    return error
+    if len(columns) > _MOST_COLUMNS or any(
+        fault.remedy.startswith(("--below", "--label")) for fault in faults
+    ):
+        return error
+    labels = " ".join(f"--label {quoted(column)}" for column in columns)
+    return error.or_in_a_fit(f"carry what is no measurement, with {labels}")
 
 
 def _with_place(fault: Fault, first_file: str) -> str:
@@ -140,7 +145,7 @@ def _with_place(fault: Fault, first_file: str) -> str:
     return f"{fault.complaint} ({where}, column '{fault.column}')"
 
 
-def _hint(faults: Sequence[Fault], columns: Sequence[str]) -> str:
+def _hint(faults: Sequence[Fault]) -> str:
     remedies = [fault.remedy for fault in faults]
     if "--below zero" in remedies and "--below half" in remedies:
         remedies.remove("--below half")
@@ -152,10 +157,7 @@ def _hint(faults: Sequence[Fault], columns: Sequence[str]) -> str:
     if len(faults) > 1 and all(fault.may_be_heading for fault in faults):
         line = faults[0].line
         hint = f"if line {line} belongs to the heading, give --lines {line + 1}..; if not, {hint}"
-    if len(columns) > _MOST_COLUMNS or any(remedy.startswith(("--below", "--label")) for remedy in remedies):
-        return hint
-    labels = " ".join(f"--label {quoted(column)}" for column in columns)
-    return f"{hint}; or carry what is no measurement, with {labels}"
+    return hint
 
 
 def _effects(remedies: Sequence[str]) -> str:

@@ -6,13 +6,14 @@ import numpy as np
 
 from pcacli.gate.chance import FALSE_ALARMS
 from pcacli.gate.findings.comparison import Comparison, percent
-from pcacli.gate.histograms import differ_beyond_chance, largest_gaps
+from pcacli.gate.histograms import Histograms, differ_beyond_chance, largest_gaps
 from pcacli.gate.verdict import Finding
 from pcacli.pca.arrays import Floats
 
 # What is worth saying.
 _LEAST_SHIFT = 0.15
 _LEAST_RATIO = 1.4
+_ALIKE = 0.08  # the gap that may be left once a factor is taken out, beside chance
 
 
 def about_distributions(comparison: Comparison) -> list[Finding]:
@@ -35,35 +36,54 @@ def _message(comparison: Comparison, at: int) -> str:
         name += f" (after {', '.join(comparison.transforms)})"
     if stuck := _stuck(comparison, at, values):
         return f"{name}: {stuck}"
-    moves = _moves(values, float(scaling.means[at]), float(scaling.spreads[at]))
+    old_mean = float(scaling.means[at])
+    old_spread = float(scaling.spreads[at])
+    if not old_spread:
+        return f"{name}: was always {old_mean:.10g}, now {_range_of(values)}"
+    moves = _other_unit(comparison, at, values) or _moves(values, old_mean, old_spread)
     return f"{name}: {'; '.join([*moves, _at_largest_gap(comparison, at)])}"
 
 
 def _stuck(comparison: Comparison, at: int, values: Floats) -> str:
-    """At one value, which the baseline had far less often."""
+    """At one value, as the baseline was far less often."""
     old = comparison.baseline.histograms
     middle = np.sort(values)[len(values) // 2]
     share = np.count_nonzero(values == middle) / len(values)
-    old_share = old.shares[at, np.searchsorted(old.cuts[at], middle, side="right")]
-    if len(values) < 2 or share < 0.5 or (share < 1 and old_share > share / 4):
+    if len(values) < 2 or share < 0.5 or (share < 1 and old.shares[at].max() > share / 4):
         return ""
     if not comparison.monitor.solution.scaling.spreads[at]:
         return ""
-    return f"stuck at {middle:.6g} in {percent(share)} of its values"
+    return f"stuck at {middle:.10g} in {percent(share)} of its values"
+
+
+def _range_of(values: Floats) -> str:
+    low = f"{values.min():.10g}"
+    high = f"{values.max():.10g}"
+    return low if low == high else f"from {low} to {high}"
+
+
+def _other_unit(comparison: Comparison, at: int, values: Floats) -> list[str]:
+    """Where one factor brings all the values back."""
+    old = comparison.baseline.histograms
+    old_mean = float(comparison.monitor.solution.scaling.means[at])
+    factor = float(values.mean()) / old_mean if old_mean else 0
+    if not factor > 0 or 1 / _LEAST_RATIO < factor < _LEAST_RATIO:
+        return []
+    own = Histograms(old.cuts[[at]], old.counts[[at]])
+    (gap,) = largest_gaps(Histograms.of(values[None] / factor, own.cuts), own)
+    spread = float(values.std()) / factor / comparison.monitor.solution.scaling.spreads[at]
+    if gap > _ALIKE + 1 / math.sqrt(len(values)) or not 1 / _LEAST_RATIO < spread < _LEAST_RATIO:
+        return []
+    means = _both(float(values.mean()), old_mean)
+    return [f"values are {_rounded(factor)} times the baseline's, as in another unit (mean {means})"]
 
 
 def _moves(values: Floats, old_mean: float, old_spread: float) -> list[str]:
     mean = float(values.mean())
     means = _both(mean, old_mean)
-    if not old_spread:
-        return [f"it was constant (mean {means})"]
     shift = (mean - old_mean) / old_spread
     ratio = float(values.std()) / old_spread if len(values) > 1 else 1
     has_other_spread = not 1 / _LEAST_RATIO < ratio < _LEAST_RATIO
-    if abs(old_mean) > old_spread / 4 and has_other_spread and ratio:
-        factor = mean / old_mean
-        if 0.7 < factor / ratio < 1.4 and not 1 / _LEAST_RATIO < factor < _LEAST_RATIO:
-            return [f"values are {_rounded(factor)} times the baseline's, as in another unit (mean {means})"]
     moves = []
     if abs(shift) >= _LEAST_SHIFT:
         size = f"{abs(shift):.1f}" if abs(shift) < 10 else _rounded(abs(shift))

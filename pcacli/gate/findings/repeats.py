@@ -20,8 +20,9 @@ def about_repeats(comparison: Comparison) -> list[Finding]:
     # A short baseline cannot tell how many repeats a long file should have. But chance never doubles all.
     evenness = even_share(new) - max(even_share(old), 0.5)
     if evenness > max(_by_chance(sum(new.values())), comparison.tolerance):
-        doubled = f"{percent(even_share(new))} of the distinct rows stand an even number of times"
-        return [Finding("repeats", None, share, f"{repeating}, as if it were written twice: {doubled}")]
+        return [
+            Finding("repeats", None, share, f"{repeating}, as if the file had been written more than once")
+        ]
 
     old_share = 1 - least_distinct(old, length) / length
     if share - old_share > max(_by_chance(row_count(new), row_count(old)), comparison.tolerance):
