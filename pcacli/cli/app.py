@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Annotated, Any
 
 import typer
@@ -16,6 +17,7 @@ from pcacli.cli.messages import show_error
 from pcacli.cli.reconstruct import reconstruct
 from pcacli.cli.reduce import reduce
 from pcacli.errors import PcaError, UsageError, as_pca_error
+from pcacli.options import FIT_OPTIONS_OF_MODELS, FitOptions
 from pcacli.version import VERSION
 
 
@@ -48,8 +50,11 @@ def _main(
     """Principal component analysis for tables and images. Start with: pcacli explain FILE"""
 
 
-_FIT_ONLY = ("variance", "scale", "no_center", "ddof", "whiten", "transform", "top", "save_model")
-_NOT_FOR_SCORES = ("label", "columns", "transpose", "flags", "below", "bands", "grey")
+_FIT_ONLY = (
+    *(field.name for field in fields(FitOptions) if field.name not in FIT_OPTIONS_OF_MODELS),
+    "save_model",
+)
+_NOT_FOR_SCORES = ("label", "columns", "transpose", "metadata", "flags", "below", "bands", "grey")
 
 _COMMANDS: dict[str, tuple[Callable[..., None], Sequence[str]]] = {  # with the options that each lacks
     "reduce": (reduce, ()),

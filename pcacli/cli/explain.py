@@ -1,7 +1,6 @@
 """pcacli explain"""
 
 import os
-import shlex
 import shutil
 import sys
 from dataclasses import replace
@@ -28,7 +27,7 @@ def explain(
     """Say how many components to keep, and what they mean."""
     from pcacli.cli.running import run
     from pcacli.report.render import Terminal
-    from pcacli.run.commands.explain import Audience, explain_command, text_format
+    from pcacli.run.commands.explain.command import Audience, explain_command, text_format
     from pcacli.run.job import Job
     from pcacli.run.paths import are_several
 
@@ -39,8 +38,9 @@ def explain(
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))
     audience = Audience(
         terminal,
-        command_line=shlex.join(["pcacli", *sys.argv[1:]]),
+        arguments=sys.argv[1:],
+        inputs=paths,
         is_one_of_several=not run_options.combine and are_several(paths),
     )
     job = Job(read_options, fit_options, model_options, write_options, run_options)
-    run(explain_command(options, audience), paths, job)
+    run(explain_command(options, audience, job), paths, job)

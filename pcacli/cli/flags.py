@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import Field, fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -31,7 +31,7 @@ def with_flags(command: Callable[..., None], without: Collection[str] = ()) -> C
         else:
             parameters.append(parameter.replace(kind=_BY_KEYWORD))
     for group in groups.values():
-        parameters += [_flag(field, group.title) for field in fields(group) if field.name not in without]
+        parameters += [_flag(field, group.heading) for field in fields(group) if field.name not in without]
 
     def flat_command(**values: Any) -> None:
         for name, group in groups.items():
@@ -51,22 +51,29 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
     default = field.default
     shown_default: str | bool = False
     text = about["help"]
+    if field.name == "transform":  # options.py cannot name its choices: the steps import that file
+        text += (
+            " "
+            + "; ".join(f"{entry.spelling}, {entry.transform_help}" for entry in TRANSFORMS.values())
+            + "."
+        )
     if default == ():  # it may be repeated
         kind = list[str] | None
         default = None
     elif about["as_text"]:
         kind = str | None
-        shown_default = str(default) if default else False
+        shown_default = str(default).strip("()").replace(" ", "") if default else False
         default = None
-    elif field.name == "transform":  # options.py cannot name its choices: the steps import that file
-        kind = Literal[tuple(TRANSFORMS)] | None
-        text += " " + "; ".join(f"{name}: {what}" for name, what in TRANSFORMS.items()) + "."
 
     names = about["flags"]
     is_switch = any("/" in name for name in names)  # as in --header/--no-header
     if not is_switch:
         names += (flag(field.name),)
     option = typer.Option(
-        *names, help=text, metavar=about["metavar"], rich_help_panel=panel, show_default=shown_default
+        *names,
+        help=text,
+        metavar=about["metavar"],
+        rich_help_panel=about["group"] or panel,
+        show_default=shown_default,
     )
     return inspect.Parameter(field.name, _BY_KEYWORD, default=default, annotation=Annotated[kind, option])

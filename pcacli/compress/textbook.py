@@ -10,7 +10,7 @@ import numpy as np
 from pcacli.data.matrix import Matrix
 from pcacli.data.pixels.picture import Picture, Pixels, Shape, round_to
 from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, joined
+from pcacli.pca.arrays import Floats, Weights, joined
 from pcacli.pca.method import EVERYTHING, Keep, Method
 from pcacli.pca.moments import Moments, measure
 from pcacli.pca.solution import Solution
@@ -64,7 +64,7 @@ class Textbook:
     def rebuild(self, solution: Solution) -> Pixels:
         picture = self.picture
 
-        def rebuild_rows(values: Floats) -> list[Pixels]:
+        def rebuild_rows(values: Floats, _: Weights) -> list[Pixels]:
             return [round_to(solution.reconstruct(solution.project(values)), picture.pixels.dtype)]
 
         blocks: list[Pixels] = self.rows.fold(rebuild_rows, joined)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pcacli.data import arrow
 from pcacli.data.omissions import Omissions
 from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, Indices, Mask
+from pcacli.pca.arrays import Floats, Indices, Mask, Weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Block:
     labels: tuple[pa.Array, ...]
     file: str
     lines: Indices | range  # of each row in that file, for messages
-    weights: Floats | None = None  # of each row in a fit: 1, or 0 to leave it out. None is 1 for all
+    weights: Floats | None = None  # of each row in a fit; 0 leaves it out. None is 1 for all
     gaps: Mask | None = None  # the cells that were missing, once a step has dealt with them
     progress: float = 0.0  # its share of the whole source; 0 where unknown
     omissions: Omissions | None = None  # the lines that its reader left out
@@ -31,7 +31,15 @@ class Block:
     @property
     def fitted_values(self) -> Floats:
         """Those of the rows that count in a fit."""
-        return self.values if self.weights is None else self.values[self.weights > 0]
+        return self.values if self.weights is None or self.weights.all() else self.values[self.weights > 0]
+
+    @property
+    def fitted_weights(self) -> Weights:
+        """Of the same rows."""
+        if self.weights is None:
+            return None
+        weights = self.weights[self.weights > 0]
+        return None if (weights == 1).all() else weights
 
     @property
     def nbytes(self) -> int:

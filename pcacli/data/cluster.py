@@ -11,8 +11,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.suspects.evidence import Evidence
 from pcacli.data.tally import Tally
-from pcacli.pca.arrays import Floats
-from pcacli.pca.rows import Merge
+from pcacli.pca.rows import Merge, Summarise
 from pcacli.system.threads import Workers
 
 
@@ -51,9 +50,9 @@ class ClusterDataset(Dataset):
     def gather[Part](self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         return merge(self._on_workers(lambda rows: _merge_any(merge, rows.map(work, stage)), stage))
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         def fold_locally(rows: Dataset) -> list[Part]:
-            return rows.fold(lambda values: [summarise(values)], partial(_merge_lists, merge), height)
+            return rows.fold(lambda *block: [summarise(*block)], partial(_merge_lists, merge), height)
 
         return merge(self._on_workers(fold_locally, "fitting"))
 

@@ -17,8 +17,8 @@ from pcacli.data.source import PendingBlock, Rereading, Source
 from pcacli.data.suspects.watch import Watch
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
-from pcacli.pca.arrays import Floats
-from pcacli.pca.rows import Merge
+from pcacli.pca.moments import Moments
+from pcacli.pca.rows import Merge, Summarise
 from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import threaded
 
@@ -46,6 +46,7 @@ class Dataset:
     progress: Progress = unwatched
     notes: list[Note] = field(default_factory=list)  # what was decided about these rows; shared likewise
     tally: Tally | None = None  # where a fit has counted them already
+    moments: Moments | None = None  # and measured those that it took
     host = LocalHost()
 
     @classmethod
@@ -65,6 +66,10 @@ class Dataset:
     def over(self, part: Source) -> Dataset:
         """The same columns and steps, for some of the rows, on the machine that visits them."""
         return Dataset.of(part, self.roles, self.watch.for_part()).through(*self.steps)
+
+    def before(self, count: int) -> Self:
+        """Without the last so many steps. `columns` stays that of the last."""
+        return replace(self, steps=self.steps[: len(self.steps) - count])
 
     @property
     def first_block(self) -> Block | None:
@@ -108,13 +113,20 @@ class Dataset:
     def at_hand(self) -> bool:
         return self.cache.spools or self.source.rereading <= Rereading.CHEAP
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         blocks_at_once = height * len(self.roles.analysed) // _USUAL_BLOCK_CELLS
         if blocks_at_once < 2:
-            return self.gather(lambda block: summarise(block.fitted_values), merge, "fitting")
+            return self.gather(
+                lambda block: summarise(block.fitted_values, block.fitted_weights), merge, "fitting"
+            )
 
         def summarise_group(group: list[PendingBlock]) -> Part:
-            return summarise(np.concatenate([read().fitted_values for read in group]))
+            blocks = [read() for read in group]
+            values = np.concatenate([block.fitted_values for block in blocks])
+            if all(block.fitted_weights is None for block in blocks):
+                return summarise(values, None)
+            weights = [np.ones(len(block)) if block.weights is None else block.weights for block in blocks]
+            return summarise(values, np.concatenate([own[own > 0] for own in weights]))
 
         return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
 

@@ -1,6 +1,5 @@
 """A bare array as the solver's rows, for work that needs no labels and no steps."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.data.host import LocalHost
-from pcacli.pca.arrays import Floats, spans
-from pcacli.pca.rows import Merge
+from pcacli.pca.arrays import spans
+from pcacli.pca.rows import Merge, Summarise
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +19,9 @@ class Matrix:
     host = LocalHost()
     at_hand = True
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         def summarise_span(span: slice) -> Part:
-            return summarise(np.asarray(self.values[span], float))
+            return summarise(np.asarray(self.values[span], float), None)
 
         count, width = self.values.shape
         return merge(self.host.map(summarise_span, spans(count, width, height)))

@@ -1,6 +1,6 @@
 """Which columns are analysed, which are carried as labels, and which are dropped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,6 +20,12 @@ class Roles:
     dropped: tuple[str, ...]
     selection: Selection
     reasons: Mapping[str, str] = field(default_factory=dict)  # what each label of numbers was taken for
+    joined: tuple[str, ...] = ()  # the last labels, from a sample sheet
+    joined_decimal: str = "."
+
+    @property
+    def own_labels(self) -> tuple[str, ...]:
+        return self.labels[: len(self.selection.labels)]
 
     @property
     def analysed(self) -> tuple[str, ...]:
@@ -32,12 +38,12 @@ class Roles:
         return [Note(f"carried as no measurement: {named}. To analyse one, name it in --columns")]
 
 
-def choose_roles(source: Source) -> Roles:
+def choose_roles(source: Source, also_carried: Set[str] = frozenset()) -> Roles:
     """For a fit: from the options, then the columns' names, then what they hold."""
     names = source.names
     options = source.options
     excluded = names_picked(options.exclude, names, "--exclude")
-    carried = names_picked(options.label, names, "--label")
+    carried = names_picked(options.label, names, "--label") | also_carried
     chosen = names_picked(options.columns, names, "--columns")
 
     textual = {names[position] for position in np.flatnonzero(source.profile.textual)}
@@ -65,7 +71,11 @@ def choose_roles(source: Source) -> Roles:
 
 
 def match_roles(
-    source: Source, wanted: Sequence[str], ignored: Sequence[str] = (), units: Mapping[str, str] = {}
+    source: Source,
+    wanted: Sequence[str],
+    ignored: Sequence[str] = (),
+    units: Mapping[str, str] = {},
+    also_carried: Set[str] = frozenset(),
 ) -> Roles:
     """For a model: find the columns that it needs. Those that it has never met are labels."""
     names = source.names
@@ -78,9 +88,11 @@ def match_roles(
     numbers = [position for position in found if position is not None]
     needed = {names[position] for position in numbers}
     excluded = names_picked(source.options.exclude, names, "--exclude")
-    carried = names_picked(source.options.label, names, "--label")
+    carried = names_picked(source.options.label, names, "--label") | also_carried
     if clash := sorted(needed & (excluded | carried)):
-        raise UsageError(f"the model analyses {listing(clash)}", "leave them out of --label and --exclude")
+        raise UsageError(
+            f"the model analyses {listing(clash)}", "leave them out of --label, --supplementary and --exclude"
+        )
     unwanted = {names[position] for position in positions(ignored, names) if position is not None}
     labels = set(names) - needed - excluded - (unwanted - carried)
     return _roles(source, wanted, numbers, labels, {name: units[name] for name in units if name in wanted})

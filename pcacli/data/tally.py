@@ -55,6 +55,10 @@ class Tally:
     def used(self) -> int:
         return self.row_count - self.left_out
 
+    def judged(self, fills_gaps: bool) -> int:
+        """The rows that have scores of their own, whatever their weights."""
+        return self.row_count - (self.empty if fills_gaps else self.incomplete)
+
     def gap_share(self, width: int) -> float:
         """Of the cells."""
         return float(np.sum(self.gaps)) / max(self.row_count * width, 1)

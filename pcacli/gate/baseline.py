@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pcacli.data.sample import SampledRows
 from pcacli.data.tally import Tally
 from pcacli.gate.histograms import Histograms, cuts_for
 from pcacli.gate.relations import Relations
 from pcacli.gate.repeats import Repeats, repeats_among
-from pcacli.gate.sample import SampledRows
 from pcacli.gate.tails import Tails
 from pcacli.pca.arrays import Floats, Indices
 from pcacli.pca.held_out import Folds

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pcacli.data.block import Block
+from pcacli.data.sample import Sample
 from pcacli.gate.repeats import DistinctRows
-from pcacli.gate.sample import Sample
 from pcacli.pca.monitor import Judged, Monitor
 
 _MOST_FLAGGED = 50

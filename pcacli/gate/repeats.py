@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.gate.hashes import Hashes, row_hashes
+from pcacli.data.hashes import Hashes, row_hashes
 from pcacli.pca.arrays import Floats, Indices
 
 Repeats = Mapping[int, int]  # for each number of times that a row stands, how many rows do so

@@ -17,7 +17,14 @@ from pcacli.data.tally import Tally
 from pcacli.errors import Note, PcaWarning, UsageError, counted, naming_file
 from pcacli.formats import is_data_name
 from pcacli.gate.verdict import Verdict
-from pcacli.library.given import Data, as_rows_of_scores, open_in_memory, paths_in, with_named_columns
+from pcacli.library.given import (
+    Data,
+    as_rows_of_scores,
+    open_in_memory,
+    paths_in,
+    sheet_of,
+    with_named_columns,
+)
 from pcacli.library.returned import collect
 from pcacli.model.model import Model
 from pcacli.model.save import draft_model_file, save_model
@@ -78,7 +85,9 @@ class PCA:
         self._model = model
         # The model remembers what these chose. The others tell of one file only.
         remembered = replace(options, label=(), exclude=(), columns=(), exclude_rows=(), decimal=None)
-        self._read_options = replace(remembered, sheet=None, table=None, header_row=None, lines=None)
+        self._read_options = replace(
+            remembered, sheet=None, table=None, header_row=None, lines=None, metadata=None
+        )
         self._paths_read = paths_read  # `save` must not touch them
         solution = model.kept
         self.notes = tuple(notes)  # what was decided while fitting
@@ -88,6 +97,7 @@ class PCA:
         self.mean: Floats = solution.scaling.centre
         self.scale: Floats = solution.scaling.scales
         self.components: Floats = solution.components  # one row for each
+        self.loadings: Floats = solution.loadings  # rotated, if the fit was
         self.eigenvalues: Floats = solution.eigenvalues
         self.variance_ratio: Floats = solution.shares
         self.total_variance: float = solution.scaling.total_variance
@@ -189,7 +199,11 @@ def _job(keywords: dict[str, Any], takes_model_files: bool) -> Job:
         names = [field.name for field in fields(group) if field.name in keywords]
         return group(**{name: keywords.pop(name) for name in names})
 
+    sheet = None
+    if not isinstance(keywords.get("metadata"), str | None):
+        sheet = sheet_of(keywords.pop("metadata"))
     job = Job(
+        sheet=sheet,
         read_options=take(ReadOptions),
         fit_options=take(FitOptions),
         model_options=take(ModelOptions) if takes_model_files else ModelOptions(),
@@ -242,7 +256,7 @@ def _of_second_fit(data: Data, job: Job, take: Callable[[Any], Any]) -> Any:
 def _paths_read(source: Data, started: Started) -> set[str]:
     """The files and folders of a run, wherever the working folder moves to later."""
     paths = paths_in(source) + [item.path for item in started.items]
-    return set(map(os.path.realpath, paths))
+    return {os.path.realpath(path) for path in [*paths, started.job.read_options.metadata] if path}
 
 
 def _warn(notes: Sequence[Note]) -> None:

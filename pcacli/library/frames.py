@@ -75,6 +75,7 @@ def to_frame(
         labels = _as_series(result.labels for result in results)
     else:
         labels = [pd.DataFrame(given).iloc[:, at].reset_index(drop=True) for at in roles.selection.labels]
+        labels += _as_series([result.labels[len(roles.own_labels) :] for result in results])
     frame = pd.concat([*labels, values, *further], axis=1) if labels or further else values
     frame.columns = names
     return frame if given is None else frame.set_axis(given.index)

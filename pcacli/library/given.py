@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from pcacli.data.array_source import array_source
 from pcacli.data.arrow_source import table_source
+from pcacli.data.sheet import Sheet
 from pcacli.data.source import Source
 from pcacli.errors import decoding
 from pcacli.model.model import Model
@@ -51,7 +53,7 @@ def as_rows_of_scores(scores: Data, k: int) -> Data:
     """One row may come flat. As a Series that names its scores, it goes by those names."""
     if paths_in(scores) or len(getattr(scores, "shape", ())) > 1 or np.ndim(scores) != 1:
         return scores
-    if is_of_pandas(scores) and "PC1" in scores.index:
+    if is_of_pandas(scores) and ("PC1" in scores.index or "RC1" in scores.index):
         return scores.to_frame().T.infer_objects()
     return np.atleast_2d(scores) if len(scores) == k else scores
 
@@ -60,6 +62,14 @@ def open_in_memory(given: Data, job: Job) -> Source:
     """A table of pandas, Arrow or polars, or else an array. Only an array's columns go by position."""
     options = read_options_under(job.read_options, job.saved_model)
     return orient(_source(given, options, job.saved_model), options, job.saved_model)
+
+
+def sheet_of(given: Data) -> Sheet:
+    """A DataFrame's index counts as a column, unless it only numbers the rows."""
+    table = with_named_columns(given)
+    if is_of_pandas(table) and (table.index.name or table.index.dtype.kind not in "iu"):
+        table = table.reset_index()
+    return Sheet.of(replace(_source(table, ReadOptions(), None), name="the metadata"))
 
 
 def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:

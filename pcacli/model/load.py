@@ -19,10 +19,11 @@ from pcacli.model.model import Model
 from pcacli.model.reading import Reading
 from pcacli.model.schema import SavedModel, require
 from pcacli.pca.method import Method
+from pcacli.pca.rotation import Rotation
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Dropped, Solution
 from pcacli.steps import step_class
-from pcacli.steps.plan import has_gap_step_in_place
+from pcacli.steps.plan import are_in_order
 from pcacli.steps.step import Step
 from pcacli.system.inputs import Input
 from pcacli.system.lazy import Lazy
@@ -69,7 +70,7 @@ def _model(saved: SavedModel) -> Model:
     inputs = columns if saved.inputs is None else saved.inputs
     steps = tuple(_step(step, solution) for step in saved.steps)
     require(len(set(inputs)) == len(inputs), "columns")
-    require(has_gap_step_in_place(steps), "steps")
+    require(are_in_order(steps), "steps")
     if _columns_after(steps, inputs) != columns:
         raise ValueError("its 'steps' do not turn its 'inputs' into its 'columns'")
     require(saved.rows >= saved.rows_used, "rows")
@@ -86,6 +87,9 @@ def _model(saved: SavedModel) -> Model:
         columns=columns,
         solution=solution,
         k=solution.k,
+        rotate=solution.rotation.method if solution.rotation else None,
+        weights=saved.weights,
+        robust=saved.robust,
         row_count=saved.rows,
         gap_share=saved.gap_share,
         baseline=Lazy.of(baseline) if baseline else None,
@@ -95,11 +99,12 @@ def _model(saved: SavedModel) -> Model:
 @np.errstate(all="ignore")
 def _solution(saved: SavedModel) -> Solution:
     scaling = Scaling(
-        method=Method(saved.scale, saved.center, saved.ddof, saved.whiten),
+        method=Method(saved.scale, saved.center, saved.ddof, saved.whiten, _level_counts(saved)),
         count=saved.rows_used,
         means=np.array([column.mean for column in saved.columns]),
         scales=np.array([column.scale for column in saved.columns]),
         variances=np.array([column.variance for column in saved.columns]),
+        effective_count=saved.effective_rows,
     )
     eigenvalues = np.array(saved.eigenvalues)
     require(len(eigenvalues) <= scaling.freedom, "rows_used")
@@ -112,7 +117,24 @@ def _solution(saved: SavedModel) -> Solution:
     require(saved.dropped_sum > 0 or not saved.dropped_sum_of_squares, "dropped_sum")
     each_dropped = None if saved.dropped_eigenvalues is None else np.array(saved.dropped_eigenvalues)
     dropped = Dropped(saved.dropped_sum, saved.dropped_sum_of_squares, each_dropped)
-    return Solution(scaling, components, eigenvalues, dropped)
+    return Solution(scaling, components, eigenvalues, dropped, _rotation(saved))
+
+
+def _level_counts(saved: SavedModel) -> tuple[int, ...]:
+    """The step checks the rest of its keys."""
+    categories = [step["levels"] for step in saved.steps if step["name"] == "categories"]
+    require(all(isinstance(levels, dict) for levels in categories), "levels")
+    return tuple(len(own) for levels in categories for own in levels.values())
+
+
+def _rotation(saved: SavedModel) -> Rotation | None:
+    if saved.rotate is None:
+        return None
+    k = len(saved.eigenvalues)
+    require(len(saved.rotate.matrix) == k and all(len(row) == k for row in saved.rotate.matrix), "rotate")
+    rotation = Rotation(saved.rotate.method, np.array(saved.rotate.matrix))
+    require(np.allclose(rotation.correlations.diagonal(), 1), "rotate")
+    return rotation
 
 
 def _step(saved: dict[str, Any], solution: Solution) -> Step:

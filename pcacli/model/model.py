@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention
 from pcacli.data.dataset import Dataset
@@ -14,7 +16,9 @@ from pcacli.errors import PcaError, UsageError, counted
 from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
 from pcacli.pca import limits
+from pcacli.pca.method import Rotate
 from pcacli.pca.monitor import Monitor
+from pcacli.pca.rotation import rotation_of
 from pcacli.pca.solution import Solution
 from pcacli.steps import TRANSFORMS
 from pcacli.steps.gaps import GapStep
@@ -44,17 +48,27 @@ class Model:
     # How the rows were prepared.
     steps: tuple[Step, ...]
     columns: tuple[str, ...]
+    weights: str | None  # the label that weighted them
+    robust: bool
 
     # What was found.
     solution: Solution  # it may have more components than are in use
     k: int  # components in use
+    rotate: Rotate | None  # how those are turned
     row_count: int  # read, whether or not they were used
     gap_share: float | None  # of their cells; a migrated model may not say
     baseline: Lazy[Baseline] | None  # for a fit that is to be kept
 
     @cached_property
     def kept(self) -> Solution:
-        return self.solution.first(self.k)
+        kept = self.solution.first(self.k)
+        if self.rotate and not kept.rotation:
+            return replace(kept, rotation=rotation_of(kept.loadings, self.rotate))
+        return kept
+
+    @property
+    def transforms(self) -> tuple[str, ...]:
+        return tuple(step.spelling for step in self.steps if step.name in TRANSFORMS)
 
     @property
     def gap_step(self) -> GapStep:
@@ -62,14 +76,14 @@ class Model:
 
     def prepare(self, rows: Dataset) -> Dataset:
         """The rows as the solution takes them, whether they are to be projected, checked or plotted."""
-        return rows.through(*self.steps)
+        return rows.through(*(step.bound_to(rows) for step in self.steps))
 
     def accounts_for(self, code: FillCode) -> bool:
         """Whether it drops this value anyway, or knows it as a usual one, which a few new rows cannot."""
         if code.value in self.reading.fill_codes.get(code.column, ()):
             return True
         at = self._places_of_columns.get(code.column)
-        if at is None or any(step.name in TRANSFORMS for step in self.steps):
+        if at is None or self.transforms:
             return False
         scaling = self.solution.scaling
         spread = scaling.scales[at] * scaling.variances[at] ** 0.5
@@ -81,11 +95,15 @@ class Model:
 
     def undo(self, block: Block) -> Block:
         """Take reconstructed rows back through the steps, as far as those can be undone."""
+        width = len(self.columns) - sum(self.solution.scaling.method.categories)
+        numbers = block.with_values(block.values[:, :width])
         for step in reversed(self.steps):
             if step.cannot_undo:
                 break
-            block = step.undo(block)
-        return block
+            numbers = step.undo(numbers)
+        if width == len(self.columns):
+            return numbers
+        return block.with_values(np.hstack([numbers.values, block.values[:, width:]]))
 
     @property
     def last_irreversible_step(self) -> Step | None:

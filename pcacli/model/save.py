@@ -10,7 +10,8 @@ from pcacli.errors import PcaError
 from pcacli.formats import require_suffix
 from pcacli.model.identity import FORMAT, LARGEST_BYTES, VERSION
 from pcacli.model.model import Model
-from pcacli.model.save_baseline import keys_of_columns, keys_of_whole
+from pcacli.model.save_baseline import keys_of_columns, keys_of_whole, on_one_line
+from pcacli.pca.rotation import Rotation
 from pcacli.system.drafts import Draft
 from pcacli.system.outputs import Outputs
 
@@ -55,6 +56,10 @@ def _document(model: Model) -> dict[str, Any]:
         "center": bool(method.centred),
         "ddof": int(method.ddof),
         "whiten": bool(method.whiten),
+        "weights": model.weights,
+        "effective_rows": solution.scaling.effective_count,
+        "robust": bool(model.robust),
+        "rotate": _rotation(solution.rotation) if solution.rotation else None,
         "eigenvalues": solution.eigenvalues.tolist(),
         "dropped_sum": dropped.total,
         "dropped_sum_of_squares": estimate or dropped.squares,
@@ -62,6 +67,10 @@ def _document(model: Model) -> dict[str, Any]:
         "baseline": keys_of_whole(baseline, model.k) if baseline else None,
         "columns": _column_lines(model),
     }
+
+
+def _rotation(rotation: Rotation) -> dict[str, Any]:
+    return {"method": str(rotation.method), "matrix": list(map(on_one_line, rotation.matrix.tolist()))}
 
 
 def _column_lines(model: Model) -> list[orjson.Fragment]:

@@ -15,11 +15,11 @@ def keys_of_whole(baseline: Baseline, k: int) -> dict[str, Any]:
         "rows": baseline.rows,
         "incomplete": baseline.incomplete,
         "lone_share": baseline.lone_share,
-        "repeats": _on_one_line(list(baseline.repeats.items())),
+        "repeats": on_one_line(list(baseline.repeats.items())),
         "correlated": baseline.relations.rows,
-        "ranks": _on_one_line(tails.ranks.tolist()),
-        "t2": list(map(_on_one_line, tails.t2[:k].tolist())),
-        "spe": list(map(_on_one_line, tails.spe[:k].tolist())),
+        "ranks": on_one_line(tails.ranks.tolist()),
+        "t2": list(map(on_one_line, tails.t2[:k].tolist())),
+        "spe": list(map(on_one_line, tails.spe[:k].tolist())),
     }
 
 
@@ -40,5 +40,5 @@ def keys_of_columns(baseline: Baseline, names: Sequence[str]) -> Iterator[dict[s
         yield keys
 
 
-def _on_one_line(numbers: list[Any]) -> orjson.Fragment:
+def on_one_line(numbers: list[Any]) -> orjson.Fragment:
     return orjson.Fragment(orjson.dumps(numbers))

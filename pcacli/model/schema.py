@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 from pcacli.gate.histograms import MOST_CUTS
 from pcacli.gate.relations import MOST_PARTNERS
 from pcacli.options import Below, Suspects
-from pcacli.pca.method import Scale
+from pcacli.pca.method import Rotate, Scale
 from pcacli.system.validation import Validated
 
 Count = Annotated[int, Field(ge=0, lt=1 << 53)]
@@ -41,6 +41,12 @@ class SavedBaseline(Validated):
     ranks: Annotated[list[PositiveCount], Field(min_length=1)]
     t2: list[list[PositiveFloat]]
     spe: list[list[PositiveFloat]]
+
+
+@dataclass
+class SavedRotation(Validated):
+    method: Rotate
+    matrix: list[list[float]]
 
 
 @dataclass
@@ -82,6 +88,10 @@ class SavedModel(Validated):
     suspects: Suspects | None = None
     fill_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
     units: dict[str, Annotated[str, Field(min_length=1)]] = field(default_factory=dict)
+    weights: str | None = None
+    effective_rows: Annotated[float, Field(ge=1)] | None = None
+    robust: bool = False
+    rotate: SavedRotation | None = None
     baseline: SavedBaseline | None = None
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Weights = Floats | None  # one above 0 for each row; None is 1 for all
 
 BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
 _LONG_ROW = 1024
@@ -44,6 +45,13 @@ def minus(values: Floats, row: Floats, out: Floats | None = None) -> Floats:
     np.subtract(long_rows, np.tile(row, long_rows.shape[1] // len(row)), out=into_long_rows)
     np.subtract(rest, row, out=into_rest)
     return result
+
+
+def weighed(centred: Floats, weights: Weights, unit: float = 1) -> Floats:
+    """In place, so that each row's products count by its weight, times `unit`."""
+    if weights is not None or unit != 1:
+        centred *= np.sqrt(unit if weights is None else unit * weights[:, None])
+    return centred
 
 
 def summed(arrays: Iterable[Floats]) -> Floats:

@@ -5,46 +5,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats
+from pcacli.pca.arrays import Floats, Weights
 from pcacli.pca.rows import Rows
 
 
 class ColumnStats(NamedTuple):
+    has_gaps: bool
     row_count: int
-    counts: Floats  # of the values that are there
+    counts: Floats  # of the values that are there, each by its row's weight
     means: Floats
     squares: Floats  # summed, about the mean
 
     @property
     def variances(self) -> Floats:
-        return self.squares / np.maximum(self.counts - 1, 1)
+        return self.squares / _or_1(self.counts)
 
 
 def measure_columns(rows: Rows) -> ColumnStats:
     """In one pass."""
-    return rows.fold(_stats_of, _merge)
+    return rows.fold(stats_of, merge_stats)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
-def _stats_of(values: Floats) -> ColumnStats:
+def stats_of(values: Floats, weights: Weights) -> ColumnStats:
+    each = np.ones(len(values)) if weights is None else weights
     gaps = np.isnan(values)
-    counts = len(values) - gaps.sum(axis=0).astype(float)
-    means = np.where(gaps, 0, values).sum(axis=0) / np.maximum(counts, 1)
+    counts = each @ ~gaps
+    means = each @ np.where(gaps, 0, values) / _or_1(counts)
     centred = np.where(gaps, 0, values - means)
-    shift = centred.sum(axis=0) / np.maximum(counts, 1)  # so that a constant column's mean is its value
-    squares = np.einsum("ij,ij->j", centred, centred) - counts * shift**2
-    return ColumnStats(len(values), counts, means + shift, squares)
+    shift = each @ centred / _or_1(counts)  # so that a constant column's mean is its value
+    squares = each @ np.square(centred, out=centred) - counts * shift**2
+    return ColumnStats(bool(gaps.any()), len(values), counts, means + shift, squares)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _merge(parts: Iterable[ColumnStats]) -> ColumnStats:
-    total = ColumnStats(0, np.zeros(1), np.zeros(1), np.zeros(1))
+def merge_stats(parts: Iterable[ColumnStats]) -> ColumnStats:
+    total = ColumnStats(False, 0, np.zeros(1), np.zeros(1), np.zeros(1))
     for part in parts:
         counts = total.counts + part.counts
         difference = part.means - total.means
-        share = part.counts / np.maximum(counts, 1)
-        squares = total.squares + part.squares + total.counts * share * difference**2
+        share = part.counts / _or_1(counts)
         total = ColumnStats(
-            total.row_count + part.row_count, counts, total.means + share * difference, squares
+            has_gaps=total.has_gaps or part.has_gaps,
+            row_count=total.row_count + part.row_count,
+            counts=counts,
+            means=total.means + share * difference,
+            squares=total.squares + part.squares + total.counts * share * difference**2,
         )
     return total
+
+
+def _or_1(counts: Floats) -> Floats:
+    return np.where(counts > 0, counts, 1)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pcacli.pca import dense, krylov
-from pcacli.pca.arrays import Floats, Indices, spans
+from pcacli.pca.arrays import Floats, Indices, spans, weighed
 from pcacli.pca.method import Keep
 from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Host, Transposed
@@ -101,20 +101,23 @@ class Folds:
     moments: Moments
     scaling: Scaling
     blocks: Sequence[Floats]  # a sample of a tall table, or all of a wide one
+    weights: Floats  # of those rows, as in the fit
     scatter: Side | _Formed | None
     host: Host
     needs_table: bool  # whether the table must stay as it is until the trial
 
     @classmethod
-    def of(cls, side: Side, moments: Moments, scaling: Scaling, sample: Floats) -> Folds:
+    def of(cls, side: Side, moments: Moments, scaling: Scaling, sample: Floats, weights: Floats) -> Folds:
         """`sample` has some of the fitted rows, chosen at random."""
         host = side.rows.host
-        moments = Moments(moments.count, moments.mean, moments.squares.copy())
+        moments = replace(moments, scatter=moments.squares.copy())
+        weights = weights * moments.weight_unit
         if isinstance(side.rows, Transposed):
-            return cls(moments, scaling, side.rows.blocks, None, host, needs_table=True)
+            weights = np.ones(moments.count) if side.rows.weights is None else side.rows.weights
+            return cls(moments, scaling, side.rows.blocks, weights, None, host, needs_table=True)
         if not side.is_formed:
-            return cls(moments, scaling, [sample], side, host, needs_table=True)
-        return cls(moments, scaling, [sample], _Formed(side.matrix()), host, needs_table=False)
+            return cls(moments, scaling, [sample], weights, side, host, needs_table=True)
+        return cls(moments, scaling, [sample], weights, _Formed(side.matrix()), host, needs_table=False)
 
     def trial(self, solution: Solution) -> Trial:
         fitted = []
@@ -150,9 +153,10 @@ class Folds:
         return int(np.clip(_WORK / work, 1, _MOST_FOLDS))
 
     def _fit_without(self, positions: Indices, values: Floats, k: int) -> Solution:
-        scaling = Scaling.of(_moments_without(self.moments, values), self.scaling.method)
+        moments = _moments_without(self.moments, values, self.weights[positions])
+        scaling = Scaling.of(moments, self.scaling.method)
         k = min(k, scaling.greatest_rank)
-        side = self._side_without(positions, values, scaling)
+        side = self._side_without(positions, values, scaling, moments.weight_unit)
         total = scaling.total_variance * scaling.divisor
         leading = krylov.leading(side, Keep(k), total, _RESIDUAL) if k else None
         squares, vectors = leading or dense.eigenpairs(side.matrix())
@@ -160,23 +164,33 @@ class Folds:
         components = side.components(np.ascontiguousarray(vectors[:k]))
         return Solution(scaling, components, squares[:k] / scaling.divisor, Dropped.of(np.empty(0)))
 
-    def _side_without(self, positions: Indices, values: Floats, rest: Scaling) -> Side | _Downdated:
+    def _side_without(
+        self, positions: Indices, values: Floats, rest: Scaling, unit: float
+    ) -> Side | _Downdated:
+        """`unit` brings the other rows' weights back to a mean of 1."""
         if self.scatter is None:
             runs = list(_runs_between(self.blocks, positions))
-            columns = Transposed(runs, rest.centre, rest.inverse_scales, self.host)
+            weights = np.delete(self.weights, positions) * unit if self.scaling.effective_count else None
+            columns = Transposed(runs, rest.centre, rest.inverse_scales, self.host, weights)
             return Side(columns, np.ones(rest.count), is_transposed=True)
         whole = self.scaling
-        shift = (rest.centre - whole.centre) * math.sqrt(rest.count)  # the rest have a mean of their own
-        removed = np.vstack([values - whole.centre, shift]) * whole.inverse_scales
-        return _Downdated(self.scatter, removed, rest.inverse_scales * whole.scales)
+        shift = (rest.centre - whole.centre) * math.sqrt(
+            rest.count / unit
+        )  # the rest have a mean of their own
+        removed = (
+            np.vstack([weighed(values - whole.centre, self.weights[positions]), shift]) * whole.inverse_scales
+        )
+        return _Downdated(self.scatter, removed, rest.inverse_scales * whole.scales * math.sqrt(unit))
 
 
-def _moments_without(moments: Moments, values: Floats) -> Moments:
+def _moments_without(moments: Moments, values: Floats, weights: Floats) -> Moments:
     count = moments.count - len(values)
+    weight = max(moments.weight - float(weights.sum()), _LOST * moments.weight)
     centred = values - moments.mean
-    shift = -centred.sum(axis=0) / count
-    squares = moments.squares - np.einsum("ij,ij->j", centred, centred) - count * shift**2
-    return Moments(count, moments.mean + shift, np.where(squares > _LOST * moments.squares, squares, 0))
+    shift = -(weights @ centred) / weight
+    squares = moments.squares - weights @ np.square(centred) - weight * shift**2
+    squares = np.where(squares > _LOST * moments.squares, squares, 0)
+    return Moments(count, moments.mean + shift, squares, weight, weight**2 / count).normalised()
 
 
 def _within_each(blocks: Sequence[Floats], positions: Indices) -> Iterator[tuple[Floats, Indices]]:

@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 Scale = Literal["std", "none", "pareto"]
+Rotate = Literal["varimax", "promax"]
 
 _TOLERANCE = 1e-12  # a share of exactly 0.8 can compute as 0.7999999999999999
 
@@ -16,6 +17,7 @@ class Method(NamedTuple):
     centred: bool = True
     ddof: int = 1  # sums of squares are divided by the number of rows less this
     whiten: bool = False
+    categories: tuple[int, ...] = ()  # how many levels each has. Their indicators are the last columns
 
 
 class Keep(NamedTuple):

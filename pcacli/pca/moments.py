@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, minus
+from pcacli.pca.arrays import Floats, Weights, minus, weighed
 from pcacli.pca.rows import Rows
 
 NARROW = 1024  # up to this many columns, cross products cost less than parsing does
@@ -19,6 +19,18 @@ class Moments:
     count: int
     mean: Floats
     scatter: Floats  # sums of products of the centred columns; only the diagonal past NARROW columns
+    weight: float  # of all the rows
+    squared_weight: float
+    weight_unit: float = 1.0  # what the rows' own weights have been multiplied by
+
+    def normalised(self) -> Moments:
+        """With the weights scaled to a mean of 1. That is for the whole table only, and it merges no more."""
+        if self.weight == self.count:
+            return self
+        unit = self.count / self.weight
+        return Moments(
+            self.count, self.mean, self.scatter * unit, self.count, self.squared_weight * unit**2, unit
+        )
 
     @property
     def has_cross_products(self) -> bool:
@@ -29,24 +41,27 @@ class Moments:
         return self.scatter.diagonal() if self.has_cross_products else self.scatter
 
 
-_NO_ROWS = Moments(0, np.empty(0), np.empty(0))
+_NO_ROWS = Moments(0, np.empty(0), np.empty(0), 0, 0)
 
 
 def measure(rows: Rows) -> Moments:
     """In one pass."""
-    return rows.fold(moments_of, merge_moments)
+    return rows.fold(moments_of, merge_moments).normalised()
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
-def moments_of(values: Floats) -> Moments:
+def moments_of(values: Floats, weights: Weights = None) -> Moments:
     if not len(values):
         return _NO_ROWS
     # Centre before multiplying, or values near 1e9 that differ by 1 lose every digit.
     # Going by way of the first row keeps the mean itself exact to the last place.
     centred = minus(values, values[0])
-    shift = np.ones(len(values)) @ centred / len(values)
+    each = np.ones(len(values)) if weights is None else weights
+    weight = float(each.sum())
+    shift = each @ centred / weight
     minus(centred, shift, out=centred)
-    return Moments(len(values), values[0] + shift, _products(centred))
+    scatter = _products(weighed(centred, weights))
+    return Moments(len(values), values[0] + shift, scatter, weight, float(each @ each))
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -55,14 +70,18 @@ def merge_moments(parts: Iterable[Moments]) -> Moments:
     parts = (part for part in parts if part.count)
     first = next(parts, _NO_ROWS)
     count = first.count
+    weight = first.weight
+    squared_weight = first.squared_weight
     shift = np.zeros_like(first.mean)  # of the mean so far from the first part's
     scatter = first.scatter
     differences: list[Floats] = []
     for part in parts:
         difference = part.mean - first.mean - shift
-        share = part.count / (count + part.count)
-        differences.append(difference * np.sqrt(count * share))
+        share = part.weight / (weight + part.weight)
+        differences.append(difference * np.sqrt(weight * share))
         count += part.count
+        weight += part.weight
+        squared_weight += part.squared_weight
         shift += difference * share
         scatter += part.scatter
         if len(differences) == _BATCH or not first.has_cross_products:
@@ -70,7 +89,7 @@ def merge_moments(parts: Iterable[Moments]) -> Moments:
             differences.clear()
     if differences:
         scatter += _products(np.array(differences))
-    return Moments(count, first.mean + shift, scatter)
+    return Moments(count, first.mean + shift, scatter, weight, squared_weight)
 
 
 def _products(centred: Floats) -> Floats:

@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, spans
+from pcacli.pca.arrays import Floats, Weights, spans, weighed
 
 type Merge[Part] = Callable[[Iterable[Part]], Part]  # a part is what is made of one block
+type Summarise[Part] = Callable[[Floats, Weights], Part]
 
 
 class Host(Protocol):
@@ -31,7 +32,7 @@ class Rows(Protocol):
     def at_hand(self) -> bool:
         """Whether another pass is cheap: no text to parse again, no network to cross."""
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         """Summarise each block, of about `height` rows or more, and merge the parts in order."""
 
 
@@ -50,9 +51,33 @@ class Mapped:
     def at_hand(self) -> bool:
         return self.rows.at_hand
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         change = self.change  # the function below may travel, and must not take `self` and its rows along
-        return self.rows.fold(lambda values: summarise(change(values)), merge, height)
+        return self.rows.fold(lambda values, weights: summarise(change(values), weights), merge, height)
+
+
+@dataclass(frozen=True, eq=False)
+class Centred:
+    """Other rows less their centre, with their weights worked into them."""
+
+    rows: Rows
+    centre: Floats
+    weight_unit: float
+
+    @property
+    def host(self) -> Host:
+        return self.rows.host
+
+    @property
+    def at_hand(self) -> bool:
+        return self.rows.at_hand
+
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
+        centre = self.centre
+        unit = self.weight_unit
+        return self.rows.fold(
+            lambda values, weights: summarise(weighed(values - centre, weights, unit), None), merge, height
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +88,16 @@ class Transposed:
     centre: Floats
     inverse_scales: Floats
     host: Host
+    weights: Weights = None  # of the table's rows, with a mean of 1
     at_hand = True
 
-    def fold[Part](self, summarise: Callable[[Floats], Part], merge: Merge[Part], height: int = 0) -> Part:
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         table_rows = sum(map(len, self.blocks))
         columns = spans(len(self.centre), table_rows, height)
-        return merge(self.host.map(lambda span: summarise(self._panel(span)), columns))
+        return merge(self.host.map(lambda span: summarise(self._panel(span), None), columns))
 
     def _panel(self, columns: slice) -> Floats:
         panel = np.concatenate([block[:, columns] for block in self.blocks])
         panel -= self.centre[columns]
         panel *= self.inverse_scales[columns]
-        return panel.T
+        return weighed(panel, self.weights).T

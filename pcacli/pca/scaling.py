@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Scaling:
     means: Floats  # whether or not they are subtracted
     scales: Floats  # 1 for a constant column
     variances: Floats  # of the scaled columns; 0 for a constant one
+    effective_count: float | None = None  # where rows have weights: as many equal ones would be as sure
 
     @classmethod
     def of(cls, moments: Moments, method: Method) -> Scaling:
@@ -41,8 +43,14 @@ class Scaling:
         spreads = np.sqrt(squares / (moments.count - method.ddof))
         varies = spreads > ROUNDING * np.abs(centre)
         scales = np.where(varies, spreads ** _POWER_OF_SPREAD[method.scale], 1)
+        if indicators := sum(method.categories):
+            # By the root of its share, so that a category holds a variance of 1 for each level but one.
+            shares = np.abs(moments.mean[-indicators:]) * moments.count / (moments.count - method.ddof)
+            scales[-indicators:] = np.where(varies[-indicators:] & (shares > 0), np.sqrt(shares), 1)
         variances = np.where(varies, (spreads / scales) ** 2, 0)
-        return cls(method, moments.count, moments.mean, scales, variances)
+        is_weighted = abs(moments.squared_weight - moments.count) > 1e-9 * moments.count
+        effective_count = moments.count**2 / moments.squared_weight if is_weighted else None
+        return cls(method, moments.count, moments.mean, scales, variances, effective_count)
 
     @cached_property
     def centre(self) -> Floats:
@@ -81,8 +89,15 @@ class Scaling:
         return float(self.variances.sum())
 
     @cached_property
+    def dimensions(self) -> int:
+        """The columns that vary, less one for each category: its levels add up to 1."""
+        ends = len(self.variances) - np.cumsum([0, *reversed(self.method.categories)])
+        tied = sum(bool(self.variances[start:stop].any()) for stop, start in pairwise(ends))
+        return int(np.count_nonzero(self.variances)) - tied
+
+    @property
     def greatest_rank(self) -> int:
-        return min(self.freedom, int(np.count_nonzero(self.variances)))
+        return min(self.freedom, self.dimensions)
 
     @property
     def noise(self) -> float:

@@ -4,13 +4,14 @@ For the scaled table Z, that is the scatter Z'Z when rows outnumber columns, and
 The second is the first of the transposed table, so the solvers need not know which they have.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, joined, summed
+from pcacli.pca.arrays import Floats, Weights, joined, summed
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Mapped, Rows, Transposed
+from pcacli.pca.rows import Centred, Rows, Transposed
 from pcacli.pca.scaling import Scaling
 
 _FLOAT_BYTES = 8
@@ -32,10 +33,12 @@ class Side:
         centre = scaling.centre
         if moments.count < len(centre):
             rows.host.require_memory(_FLOAT_BYTES * moments.count * len(centre), "a table this wide")
-            blocks = rows.fold(lambda values: [values], joined)
-            columns = Transposed(blocks, centre, scaling.inverse_scales, rows.host)
+            blocks, weights = zip(*rows.fold(lambda *block: [block], joined), strict=True)
+            columns = Transposed(
+                blocks, centre, scaling.inverse_scales, rows.host, _all_weights(blocks, weights)
+            )
             return cls(columns, np.ones(moments.count), is_transposed=True)
-        side = cls(Mapped(rows, lambda values: values - centre), scaling.inverse_scales)
+        side = cls(Centred(rows, centre, moments.weight_unit), scaling.inverse_scales)
         if moments.has_cross_products:
             scatter = moments.scatter.copy()
             if not scaling.method.centred:
@@ -60,7 +63,7 @@ class Side:
         if self._matrix is None:
             self.require_room_to_solve()
             height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
-            scatter = self.rows.fold(lambda values: values.T @ values, summed, height)
+            scatter = self.rows.fold(lambda values, _: values.T @ values, summed, height)
             self._matrix = self._scale_in_place(scatter)
         return self._matrix
 
@@ -73,14 +76,14 @@ class Side:
         if self.is_formed or not self.rows.at_hand:
             return vectors @ self.matrix()
         scaled = vectors * self.inverse_scales
-        products = self.rows.fold(lambda values: (scaled @ values.T) @ values, summed, height=64)
+        products = self.rows.fold(lambda values, _: (scaled @ values.T) @ values, summed, height=64)
         return products * self.inverse_scales
 
     def rotated(self, vectors: Floats) -> tuple[Floats, Floats]:
         """V M and V M V', from the rows themselves: they keep the digits that forming M lost."""
         scaled = vectors * self.inverse_scales
 
-        def products(values: Floats) -> Floats:
+        def products(values: Floats, _: Weights) -> Floats:
             scores = scaled @ values.T
             return np.hstack([scores @ values, scores @ scores.T])
 
@@ -91,7 +94,7 @@ class Side:
         """Eigenvectors of the matrix as unit vectors over the table's columns."""
         if not self.is_transposed:
             return np.where(self.inverse_scales == 0, 0, vectors)
-        panels: list[Floats] = self.rows.fold(lambda columns: [vectors @ columns.T], joined)
+        panels: list[Floats] = self.rows.fold(lambda columns, _: [vectors @ columns.T], joined)
         components = np.hstack(panels)
         components /= np.linalg.norm(components, axis=1, keepdims=True)
         return components
@@ -100,3 +103,11 @@ class Side:
         scatter *= self.inverse_scales
         scatter *= self.inverse_scales[:, None]
         return scatter
+
+
+def _all_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:
+    if all(own is None for own in weights):
+        return None
+    each = [np.ones(len(block)) if own is None else own for block, own in zip(blocks, weights, strict=True)]
+    whole = np.concatenate(each)
+    return whole / whole.mean()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pcacli.pca.arrays import Floats, minus
+from pcacli.pca.rotation import Rotation
 from pcacli.pca.scaling import Scaling
 
 
@@ -51,6 +52,21 @@ class Solution:
     components: Floats  # (k, columns), orthonormal rows
     eigenvalues: Floats  # (k,)
     dropped: Dropped
+    rotation: Rotation | None = None  # of the scores. The components stay as they were found
+
+    @property
+    def score_prefix(self) -> str:
+        return "RC" if self.rotation else "PC"
+
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        return component_names(self.k, self.score_prefix)
+
+    @property
+    def loadings(self) -> Floats:
+        """The weights times the root of the eigenvalue, after any rotation."""
+        loadings = self.components * np.sqrt(self.eigenvalues)[:, None]
+        return self.rotation.matrix @ loadings if self.rotation else loadings
 
     @property
     def k(self) -> int:
@@ -73,8 +89,30 @@ class Solution:
         spreads = np.sqrt(np.where(self.scaling.constant, 1, self.scaling.variances))
         return np.clip(self.components * np.sqrt(self.eigenvalues)[:, None] / spreads, -1, 1)
 
+    @property
+    def known_eigenvalues(self) -> Floats:
+        spectrum = self.spectrum
+        return self.eigenvalues if spectrum is None else spectrum
+
+    @property
+    def score_correlations(self) -> Floats:
+        """Like `correlations`, after any rotation."""
+        return (
+            np.linalg.solve(self.rotation.matrix.T, self.correlations) if self.rotation else self.correlations
+        )
+
+    @property
+    def score_shares(self) -> Floats:
+        """Like `shares`, after any rotation. Those that are correlated divide what they have in common."""
+        if not self.rotation:
+            return self.shares
+        loadings = self.loadings
+        return (self.rotation.correlations * (loadings @ loadings.T)).sum(
+            axis=1
+        ) / self.scaling.total_variance
+
     def first(self, k: int) -> Solution:
-        """With only the leading `k` components."""
+        """With only the leading `k` components. Fewer lose any rotation."""
         if k >= self.k:
             return self
         dropped = self.dropped.including(self.eigenvalues[k:])
@@ -93,16 +131,18 @@ class Solution:
     # The scales go into the few components, which spares a division of every cell.
     @cached_property
     def _to_scores(self) -> Floats:
-        return self.components / self._score_units / self.scaling.scales
+        axes = self.components / self._score_units / self.scaling.scales
+        return np.linalg.solve(self.rotation.matrix.T, axes) if self.rotation else axes
 
     @cached_property
     def _from_scores(self) -> Floats:
-        return self.components * self._score_units * self.scaling.scales
+        axes = self.components * self._score_units * self.scaling.scales
+        return self.rotation.matrix @ axes if self.rotation else axes
 
     @property
     def _score_units(self) -> Floats | float:
-        return np.sqrt(self.eigenvalues)[:, None] if self.scaling.method.whiten else 1.0
+        return np.sqrt(self.eigenvalues)[:, None] if self.scaling.method.whiten or self.rotation else 1.0
 
 
-def component_names(k: int) -> tuple[str, ...]:
-    return tuple(f"PC{number}" for number in range(1, k + 1))
+def component_names(k: int, prefix: str = "PC") -> tuple[str, ...]:
+    return tuple(f"{prefix}{number}" for number in range(1, k + 1))

@@ -11,9 +11,8 @@ from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Rows
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.side import Side
+from pcacli.pca.signs import signs_of
 from pcacli.pca.solution import Dropped, Solution
-
-_TIE = 1e-9
 
 
 class _Found(NamedTuple):
@@ -37,16 +36,9 @@ def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -
     found = _by_iteration(side, scaling, keep, whole_spectrum)
     if found is None:
         found = _by_dense_solver(side, scaling, keep, whole_spectrum)
-    components = _with_fixed_signs(side.components(found.vectors))
+    components = side.components(found.vectors)
+    components = components * signs_of(components)[:, None] + 0.0  # adding 0 turns -0.0 into 0.0
     return Solution(scaling, components, found.eigenvalues, found.dropped)
-
-
-def _with_fixed_signs(components: Floats) -> Floats:
-    """Make each row's entry of largest magnitude positive; among near ties, the first."""
-    sizes = np.abs(components)
-    largest = (sizes >= sizes.max(axis=1, keepdims=True) - _TIE).argmax(axis=1)
-    signs = np.sign(components[np.arange(len(components)), largest])
-    return components * signs[:, None] + 0.0  # adding 0 turns -0.0 into 0.0
 
 
 def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found | None:

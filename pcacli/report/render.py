@@ -1,6 +1,7 @@
 """Pick the renderer, and import only that one."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import IO, NamedTuple
 
 from pcacli.options import ExplainOptions
 from pcacli.report.explanation import Explanation
@@ -24,15 +25,26 @@ def render(explanation: Explanation, options: ExplainOptions, terminal: Terminal
     return as_csv(explanation, options, with_file)
 
 
-def render_plot(explanation: Explanation, path: str) -> bytes:
-    from pcacli.report.canvas import suffix_of
-    from pcacli.report.plots import drawing_of
+def render_plot(explanation: Explanation, options: ExplainOptions, path: str) -> bytes:
+    from pcacli.report.figures.canvas import styled, suffix_of
+    from pcacli.report.figures.layout import one_figure, three_panels
 
-    with drawing_of(explanation) as drawing:
+    with styled():
+        drawing = (one_figure if options.figure else three_panels)(explanation, options)
         return drawing.save(suffix_of(path))
 
 
-def render_page(explanation: Explanation, command_line: str) -> bytes:
+def render_page(
+    explanation: Explanation, options: ExplainOptions, arguments: Sequence[str], paths: Sequence[str]
+) -> bytes:
     from pcacli.report.page import as_page
 
-    return as_page(explanation, command_line).encode(errors="replace")
+    return as_page(explanation, options, arguments, paths).encode(errors="replace")
+
+
+def write_workbook(
+    explanation: Explanation, options: ExplainOptions, paths: Sequence[str], stream: IO[bytes]
+) -> None:
+    from pcacli.report.workbook import write
+
+    write(explanation, options, paths, stream)

@@ -1,20 +1,22 @@
-"""An explanation for a terminal, on one screen."""
+"""An explanation for a terminal: one screen, then any tables that were asked for."""
 
 import io
+import textwrap
 
 from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from pcacli.options import ExplainOptions
-from pcacli.pca.solution import component_names
+from pcacli.report import tables
 from pcacli.report.escape import visible
 from pcacli.report.explanation import Explanation
+from pcacli.report.tables import Table
 
 _MOST_ROWS = 10  # of a table of variances that would have over twice as many
 _MOST_DRIVERS = 5
-_COMPONENTS_WITH_DRIVERS = 4
+_COMPONENTS_WITH_DRIVERS = 8
 _LONGEST_BAR = 30
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -29,35 +31,35 @@ def as_text(
     if with_file:
         console.print(f"{visible(explanation.file)}:", style="bold")
     _print_variances(console, explanation, bar_width=min(_LONGEST_BAR, max(width - 45, 5)))
-    console.print("\nColumns with the largest weights", style="bold")
+    console.print(
+        f"\nColumns with the largest {'loadings' if explanation.rotated else 'weights'}", style="bold"
+    )
     console.print(_drivers_table(explanation))
     console.print("\nComponents to keep", style="bold")
     console.print(_rules(explanation))
-    console.print(explanation.advice().replace(". ", ".\n"))
+    console.print("\n".join(explanation.advice_in_words()))
     for pitfall in explanation.pitfalls:
         console.print(Text.assemble("\n", ("Take care: ", "bold yellow"), visible(pitfall)))
 
-    lines = [line.rstrip() for line in text.getvalue().splitlines()]
-    if options.loadings:
-        lines += ["", *_loadings(explanation, options.correlations)]
+    lines = text.getvalue().splitlines()
+    for table in tables.asked_for(explanation, options):
+        lines += ["", *_lines(table.for_reading()), *textwrap.wrap(table.remark, width)]
     if with_file:
         lines.append("")
-    return "\n".join(lines) + "\n"
+    return "".join(line.rstrip() + "\n" for line in lines)
 
 
 def _print_variances(console: Console, explanation: Explanation, bar_width: int) -> None:
     rows = explanation.shown if explanation.shown <= 2 * _MOST_ROWS else _MOST_ROWS
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Component")
-    for heading in ("Eigenvalue", "Share", "Cumulative"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column(style="cyan", no_wrap=True)
-    variances = explanation.variances(rows)
-    for name, eigenvalue, share, cumulative in variances:
-        whole, eighths = divmod(round(8 * bar_width * share / variances[0].share), 8)
-        bar = "█" * whole + _EIGHTHS[eighths]
-        table.add_row(name, f"{eigenvalue:.6g}", f"{share:.1%}", f"{cumulative:.1%}", bar)
-    console.print(table)
+    table = tables.variance(explanation, rows)
+    grid = Grid(box=None, pad_edge=False)
+    for at, heading in enumerate(table.header):
+        grid.add_column(heading, justify="right" if at else "left", no_wrap=True)
+    grid.add_column(style="cyan", no_wrap=True)
+    for name, cells, eigenvalue in zip(table.names, table.cells(), explanation.spectrum, strict=False):
+        whole, eighths = divmod(round(8 * bar_width * eigenvalue / explanation.spectrum[0]), 8)
+        grid.add_row(name, *cells, "█" * whole + _EIGHTHS[eighths])
+    console.print(grid)
 
     hidden = explanation.shown - rows
     if hidden:
@@ -66,33 +68,39 @@ def _print_variances(console: Console, explanation: Explanation, bar_width: int)
         console.print(remark, style="dim")
 
 
-def _drivers_table(explanation: Explanation) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    count = min(explanation.shown, explanation.solution.k, _COMPONENTS_WITH_DRIVERS)
-    for at, name in enumerate(component_names(count)):
-        drivers = [_driver(column, loading) for column, loading in explanation.drivers(at, _MOST_DRIVERS)]
-        table.add_row(name, Text(", ".join(drivers)))
-    return table
+def _drivers_table(explanation: Explanation) -> Grid:
+    grid = Grid.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for at, name in enumerate(explanation.view.score_names[: min(explanation.k, _COMPONENTS_WITH_DRIVERS)]):
+        drivers = [_driver(column, value) for column, value in explanation.drivers(at, _MOST_DRIVERS)]
+        grid.add_row(name, Text(", ".join(drivers)))
+    return grid
 
 
-def _driver(column: str, loading: float) -> str:
-    figure = f"{loading:+.2g}" if abs(loading) < 0.1 else f"{loading:+.2f}"
+def _driver(column: str, value: float) -> str:
+    figure = f"{value:+.2g}" if abs(value) < 0.1 else f"{value:+.2f}"
     return f"{visible(column, 40)} {figure}"
 
 
 def _rules(explanation: Explanation) -> str:
-    answers = [f"{rule}: {k}" for rule, k in explanation.rules()]
+    answers = [f"{rule}: {k}" for rule, k in explanation.advice.rules()]
     return f"By {'; by '.join(answers)}." if answers else ""
 
 
-def _loadings(explanation: Explanation, as_correlations: bool) -> list[str]:
-    """Plain lines: a rich table would take minutes over 50,000 columns, and would cut what does not fit."""
-    loadings = explanation.loadings(as_correlations)
-    names = ["Correlations" if as_correlations else "Weights", *map(visible, explanation.columns)]
+def _lines(table: Table) -> list[str]:
+    """Plain ones: a rich table would take minutes over 50,000 rows, and would cut what does not fit."""
+    rows = [list(table.header[1:]), *table.cells()]
+    if table.marked is not None:
+        marks = [[False] * len(rows[0]), *table.marked.tolist()]
+        rows = [
+            [cell + ("*" if is_marked else " ") for cell, is_marked in zip(row, own, strict=True)]
+            for row, own in zip(rows, marks, strict=True)
+        ]
+    form = "".join(f"  {{:>{max(7, *map(len, column))}}}" for column in zip(*rows, strict=True))
+    names = [table.title, *map(visible, table.names)]
     width = max(map(cell_len, names))
-    row_format = " {:8.4f}" * len(loadings)
-    rows = ["".join(f" {name:>8}" for name in component_names(len(loadings)))]
-    rows += [row_format.format(*row) for row in loadings.T.tolist()]
-    return [name + " " * (width - cell_len(name)) + row for name, row in zip(names, rows, strict=True)]
+    return [
+        name + " " * (width - cell_len(name)) + form.format(*row)
+        for name, row in zip(names, rows, strict=True)
+    ]

@@ -18,7 +18,6 @@ from pcacli.gate.verdict import Finding, Verdict
 from pcacli.model.model import Model
 from pcacli.options import DEFAULT_TOLERANCE, CheckOptions
 from pcacli.run.checked import Checked
-from pcacli.steps import TRANSFORMS
 
 _MOST_NAMED_ROWS = 3
 
@@ -59,7 +58,7 @@ class Check:
             findings=tuple(sorted(findings, key=lambda finding: -finding.size)),
             t2_limit=self.product.monitor.t2_limit,
             spe_limit=self.product.monitor.spe_limit,
-            new_columns=self._unmatched(roles.labels, model.labels + model.ignored),
+            new_columns=self._unmatched(roles.own_labels, model.labels + model.ignored),
             absent_columns=self._unmatched(model.labels, roles.labels + roles.dropped),
         )
 
@@ -87,7 +86,7 @@ class Check:
         return notes
 
     def plot(self, path: str) -> bytes:
-        from pcacli.report.distance_plot import NamedRow, draw_distances
+        from pcacli.report.figures.distances import NamedRow, draw_distances
 
         observed = self._observed
         assert observed.sample
@@ -115,7 +114,7 @@ class Check:
             baseline=baseline,
             monitor=self.product.monitor,
             names=self.model.columns,
-            transforms=tuple(step.name for step in self.model.steps if step.name in TRANSFORMS),
+            transforms=self.model.transforms,
             tolerance=DEFAULT_TOLERANCE if tolerance is None else tolerance,
             tally=self.tally,
             sample=observed.sample.rows(),
@@ -151,7 +150,7 @@ class Check:
         tally = self.tally
         if not tally.row_count:
             raise PcaError("there are no rows to check")
-        checked = tally.row_count - tally.empty if self.model.gap_step.fills else tally.used
+        checked = tally.judged(self.model.gap_step.fills)
         if 2 * tally.incomplete > tally.row_count and not (checked and self._may_have_such_gaps()):
             raise PcaError(
                 f"{tally.about_gaps(self.model.columns)}. Over half cannot be checked",

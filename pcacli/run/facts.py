@@ -4,15 +4,17 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.tally import Tally
 from pcacli.errors import Note, counted, listing
 from pcacli.model.model import Model
-from pcacli.steps import TRANSFORMS
 
 _SCALES = {"std": "scaled to unit variance", "pareto": "Pareto-scaled", "none": "not scaled"}
 
 
 def facts_about(rows: Dataset, model: Model, tally: Tally) -> list[str]:
+    tally = rows.tally or tally  # only a fit's own count has what --robust left out
     used = f"rows: {tally.used:,} used"
     if tally.left_out:
         used += f" of {tally.row_count:,}"
+    if model.weights and rows.tally:
+        used += f", weighted by '{model.weights}'"
     facts = [f"read: {rows.source.name} ({rows.source.form})", used, columns_fact(model)]
     if rows.roles.labels:
         facts.append(f"carried: {listing(rows.roles.labels)}")
@@ -25,6 +27,11 @@ def facts_about(rows: Dataset, model: Model, tally: Tally) -> list[str]:
 def notes_about(rows: Dataset, model: Model, tally: Tally) -> list[Note]:
     """Only once the rows have been read: the last of them may be the first to show the encoding."""
     notes = rows.source.notes_for(rows.roles.selection) + rows.roles.notes() + rows.notes
+    if model.robust and rows.tally:
+        unfilled = 0 if model.gap_step.fills else rows.tally.incomplete
+        or_weightless = " or of weight 0" if model.weights else ""
+        left_out = counted(rows.tally.left_out - unfilled, "row")
+        notes.append(Note(f"--robust fitted without {left_out} far from the majority{or_weightless}"))
     if tally.incomplete:
         gaps = tally.about_gaps(model.columns)
         if model.gap_step.fills:
@@ -40,21 +47,27 @@ def columns_fact(model: Model) -> str:
 
 def scaling_fact(model: Model) -> str:
     method = model.solution.scaling.method
-    words = [step.name for step in model.steps if step.name in TRANSFORMS]
+    words = list(model.transforms)
     words.append("centred" if method.centred else "not centred")
     words.append(_SCALES[method.scale])
     if method.ddof == 0:
         words.append("divisor n")
     if method.whiten:
         words.append("whitened")
+    if method.categories:
+        words.append("categories as in FAMD")
     return f"scaling: {', '.join(words)}"
 
 
 def kept_fact(model: Model) -> str:
-    return f"kept: {counted(model.k, 'component')}, {model.kept.shares.sum():.1%} of the variance"
+    fact = f"kept: {counted(model.k, 'component')}, {model.kept.shares.sum():.1%} of the variance"
+    return f"{fact}, rotated by {model.rotate}" if model.rotate else fact
 
 
 def notes_about_units(model: Model) -> list[Note]:
     """For reconstructed rows."""
     step = model.last_irreversible_step
-    return [Note(step.cannot_undo)] if step else []
+    notes = [Note(step.cannot_undo)] if step else []
+    if model.solution.scaling.method.categories:
+        notes.append(Note("a category comes back as a column for each level: the largest is the likeliest"))
+    return notes

@@ -1,6 +1,6 @@
 """Fit a model: learn each step from the output of those before it, then solve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,9 +9,9 @@ import numpy as np
 
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import without
+from pcacli.data.sample import Sample
 from pcacli.data.screening import drop_suspects, suspects_first
 from pcacli.errors import Note, PcaError, counted, listing
-from pcacli.gate.sample import Sample
 from pcacli.model.model import Model
 from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
@@ -24,10 +24,11 @@ from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve_side
 from pcacli.run.giant import about_giant_row
 from pcacli.run.job import Job
+from pcacli.run.related import Related, annotated
 from pcacli.run.scan import Scan, require_enough_rows, scan_rows
 from pcacli.steps.keep_columns import KeepColumns
 from pcacli.steps.plan import replace_gap_step, steps_for
-from pcacli.steps.step import Step
+from pcacli.steps.step import Step, with_categories
 from pcacli.system.lazy import Lazy
 
 if TYPE_CHECKING:
@@ -41,18 +42,23 @@ class Needs(NamedTuple):
     whole_spectrum: bool = False
     rows_again: bool = True  # whether it will visit the rows afterwards
     baseline: bool = False  # whether new rows may be checked against it
+    supplementary: tuple[str, ...] = ()  # columns to carry
+    weighted: bool = False  # whether rows under a saved model are to have their weights too
+    # How many components it will describe, once it has seen the spectrum. Those are the ones to rotate.
+    described: Callable[[Solution], int] | None = None
 
 
-def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
+def fit(as_read: Dataset, job: Job, needs: Needs, related: Related) -> tuple[Dataset, Model]:
     """The rows as the model prepares them, and the model."""
-    options = job.fit_options
-    if options.scale is None:
+    options = replace(job.fit_options, categories=related.categories)
+    if options.scale is None and not options.categories:
         options = replace(options, scale=as_read.source.default_scale)
     as_read.cache.expect_more_passes()
     screened, fill_codes = drop_suspects(as_read)
-    rows = _without_empty_columns(screened)
+    filled = _without_empty_columns(screened)
     try:
-        with suspects_first(as_read, may_fail=options.transform is not None):
+        with suspects_first(as_read, may_fail=bool(options.transform or related.weights or job.sheet)):
+            rows = annotated(filled, job, related, related.weights)
             steps, prepared = _learn_steps(rows, options)
             solution, scan, side = _solve(prepared, options, needs)
     except Overflow as error:
@@ -60,6 +66,8 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         raise
 
     k = min(options.keep.among(solution.eigenvalues, solution.scaling.total_variance), solution.k)
+    if options.rotate and needs.described:
+        k = min(needs.described(solution), solution.k)
     if options.missing in ("mean", "impute"):
         # From here on gaps are filled from the finished solution, just as the saved model will fill them.
         steps = replace_gap_step(steps, options.missing, solution.first(k))
@@ -68,7 +76,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
     inputs = _inputs_needed(rows.columns, steps)
     model = Model(
         inputs=inputs,
-        labels=rows.roles.labels,
+        labels=rows.roles.own_labels,
         ignored=rows.roles.dropped + without(as_read.columns, inputs),
         reading=Reading.of(job.read_options, fill_codes, rows.roles.selection.units),
         convention=source.convention(rows.roles.selection.numbers),
@@ -78,12 +86,15 @@ def fit(as_read: Dataset, job: Job, needs: Needs) -> tuple[Dataset, Model]:
         columns=prepared.columns,
         solution=solution,
         k=k,
+        rotate=options.rotate,
+        weights=related.weights,
+        robust=options.robust,
         row_count=tally.row_count,
         gap_share=tally.gap_share(len(prepared.columns)),
         baseline=_baseline(scan, side, solution.first(k)) if needs.baseline else None,
     )
     # The spool has been through these very steps, or the first of them, so that work is not done again.
-    return replace(model.prepare(rows), tally=tally), model
+    return replace(model.prepare(rows), tally=tally, moments=scan.moments), model
 
 
 def _without_empty_columns(rows: Dataset) -> Dataset:
@@ -104,25 +115,31 @@ def _without_empty_columns(rows: Dataset) -> Dataset:
 def _learn_steps(rows: Dataset, options: FitOptions) -> tuple[tuple[Step, ...], Dataset]:
     """The steps, and the rows as they leave the last."""
     steps = []
-    for step_class in steps_for(options):
-        step = step_class.learn(rows, options)
+    for learn in steps_for(options):
+        step = learn(rows, options)
         steps.append(step)
         rows = rows.through(step)
     return tuple(steps), rows
 
 
 def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Solution, Scan, Side]:
+    if options.robust:
+        from pcacli.run.outliers import without_outliers
+
+        prepared = without_outliers(prepared, options)
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
     scan = scan_rows(prepared, Sample.of if needs.baseline else None)
-    require_enough_rows(scan, prepared.columns)
-    scaling = Scaling.of(scan.moments, options.method)
+    require_enough_rows(scan, prepared.columns, fills_gaps=options.missing in ("mean", "impute"))
+    scaling = Scaling.of(scan.moments, with_categories(options.method, prepared.steps))
     if not scaling.greatest_rank:
         raise _nothing_varies()
     side = Side.shorter(prepared, scan.moments, scaling)
     solution = solve_side(side, scaling, needs.keep or options.keep, needs.whole_spectrum)
     if not solution.k:
         raise _nothing_varies()
+    if needs.described and (described := needs.described(solution)) > solution.k:
+        solution = solve_side(side, scaling, Keep(described), needs.whole_spectrum)
 
     if constant := [prepared.columns[at] for at in np.flatnonzero(solution.scaling.constant)]:
         prepared.notes.append(Note(f"constant, so given weight 0: {listing(constant)}"))
@@ -145,7 +162,7 @@ def _baseline(scan: Scan, side: Side, solution: Solution) -> Lazy[Baseline]:
     assert isinstance(scan.tally.gathered, Sample)
     sample = scan.tally.gathered.rows()
     scan.tally.gathered = None
-    folds = Folds.of(side, scan.moments, solution.scaling, sample.usable())
+    folds = Folds.of(side, scan.moments, solution.scaling, sample.usable(), sample.usable_weights())
     is_large = side.is_costly_to_form(solution.scaling)
     return Lazy(
         partial(Baseline.of, scan.tally, sample, folds, solution, is_large), needs_table=folds.needs_table

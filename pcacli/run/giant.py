@@ -24,7 +24,7 @@ class _Furthest(NamedTuple):
 def about_giant_row(rows: Dataset, scan: Scan, solution: Solution) -> list[Note]:
     """The rows are visited only if neither the first eigenvalue nor the blocks' spreads rule one out."""
     scaling = solution.scaling
-    if scaling.count < _LEAST_ROWS or rows.source.geometry:
+    if scaling.count < _LEAST_ROWS or rows.source.geometry or scaling.effective_count:
         return []
     whole = scaling.total_variance * scaling.divisor
     least = _SHARE * whole * scaling.freedom / scaling.count
@@ -62,6 +62,8 @@ def _furthest_row(scaling: Scaling, has_lines: bool, block: Block) -> _Furthest:
         return _Furthest(0, "")
     scaled = (block.values - scaling.centre) * scaling.inverse_scales
     squares = np.nan_to_num(np.einsum("ij,ij->i", scaled, scaled))  # an incomplete row is not in the fit
+    if block.weights is not None:
+        squares[block.weights == 0] = 0
     row = squares.argmax(keepdims=True)
     (labels,) = block.label_texts(row)
     line = f" ({place(block.file, int(block.lines[row[0]]), names_file=True)})" if has_lines else ""

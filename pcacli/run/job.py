@@ -6,13 +6,21 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from pcacli.errors import Note, PcaError
-from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
+from pcacli.options import (
+    FIT_OPTIONS_OF_MODELS,
+    FitOptions,
+    ModelOptions,
+    ReadOptions,
+    RunOptions,
+    WriteOptions,
+)
 from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
 from pcacli.system.progress import Progress, unwatched
 from pcacli.system.threads import Workers, threaded
 
 if TYPE_CHECKING:
+    from pcacli.data.sheet import Sheet
     from pcacli.gate.verdict import Verdict
     from pcacli.model.model import Model
 
@@ -35,6 +43,7 @@ class Job:
     run_options: RunOptions = field(default_factory=RunOptions)
 
     saved_model: Model | None = None  # what --model names, read once
+    sheet: Sheet | None = None  # and what --metadata does
     outputs: Outputs = field(default_factory=Outputs)
     progress: Progress = unwatched
     cluster: Workers | None = None
@@ -44,7 +53,7 @@ class Job:
 
     def options_that_refit(self, model: Model) -> list[str]:
         """Those given that a saved model cannot take. Before transposing, --columns only picks samples."""
-        names = [name for name in self.fit_options.given() if name not in ("components", "missing")]
+        names = [name for name in self.fit_options.given() if name not in FIT_OPTIONS_OF_MODELS]
         if self.read_options.columns and model.transposition is None:
             names.append("columns")
         return names

@@ -15,25 +15,30 @@ from pcacli.model.model import Model
 from pcacli.run.fit import Needs, fit
 from pcacli.run.job import Item, Job
 from pcacli.run.opening import open_inputs
+from pcacli.run.related import Related, annotated
+from pcacli.steps.plan import steps_for
 from pcacli.system.drafts import Draft
 
 
 def analyse(items: Sequence[Item], job: Job, needs: Needs) -> tuple[Dataset, Model]:
     """Open the inputs, and fit a model to them or take the saved one. The rows come prepared by it."""
+    steps_for(job.fit_options)  # an unknown transform is bad usage, whatever the data holds
     model_file = draft_for_save_model(job)
     return analyse_source(open_inputs(items, job), job, needs, model_file)
 
 
 def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | None) -> tuple[Dataset, Model]:
     with naming_file(source.name):
+        related = Related.of(source, job, needs.supplementary)
         if job.saved_model:
             model = job.saved_model
-            rows = model.prepare(_rows_for_model(source, model, job))
+            rows = _rows_for_model(source, model, job, related)
+            rows = model.prepare(annotated(rows, job, related, model.weights if needs.weighted else None))
         else:
-            roles = choose_roles(source)  # which columns are numbers, and which are labels
+            roles = choose_roles(source, related.names)  # which columns are numbers, and which are labels
             screening = screening_of(source, Scope.EVERYTHING, is_fit=True)
             needs = needs._replace(baseline=needs.baseline or model_file is not None)
-            rows, model = fit(rows_of(source, roles, job, screening), job, needs)
+            rows, model = fit(rows_of(source, roles, job, screening), job, needs, related)
     if model_file:
         from pcacli.model.save import save_model
 
@@ -61,10 +66,10 @@ def rows_of(source: Source, roles: Roles, job: Job, screening: Screening) -> Dat
     return ClusterDataset.like(rows, job.cluster)
 
 
-def _rows_for_model(source: Source, model: Model, job: Job) -> Dataset:
+def _rows_for_model(source: Source, model: Model, job: Job, related: Related) -> Dataset:
     known = (*model.inputs, *model.labels, *model.ignored)
     require_same_width(source, model.inputs, known)
-    roles = match_roles(source, model.inputs, model.ignored, model.reading.units)
+    roles = match_roles(source, model.inputs, model.ignored, model.reading.units, related.names)
     notes = check_repeated_names(source, roles.selection.numbers, known, "the model")
     fill_codes = model.reading.fill_codes
     screening = replace(

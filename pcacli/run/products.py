@@ -10,7 +10,6 @@ from pcacli.data.result import Result
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
 from pcacli.model.model import Model
-from pcacli.pca.solution import component_names
 
 
 class Product(ABC):
@@ -47,7 +46,7 @@ class Scores(Product):
     fits_geometry = True
 
     def __init__(self, model: Model) -> None:
-        self.names = component_names(model.k)
+        self.names = model.kept.score_names
         self._solution = model.kept
 
     def _compute(self, block: Block, tally: Tally) -> Result:

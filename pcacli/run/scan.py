@@ -25,13 +25,14 @@ class Scan(NamedTuple):
 
 def scan_rows(rows: Dataset, gather: Callable[[Block], Gathered] | None) -> Scan:
     """What is gathered of the blocks comes with the tally."""
-    return rows.gather(partial(_scan_block, gather), _merge_scans, "reading")
+    scan = rows.gather(partial(_scan_block, gather), _merge_scans, "reading")
+    return scan._replace(moments=scan.moments.normalised())
 
 
 def _scan_block(gather: Callable[[Block], Gathered] | None, block: Block) -> Scan:
     tally = Tally.of(block)
     tally.gathered = gather(block) if gather else None
-    moments = moments_of(block.fitted_values)
+    moments = moments_of(block.fitted_values, block.fitted_weights)
     if not moments.has_cross_products:
         return Scan(tally, moments)
     with np.errstate(invalid="ignore"):  # Scaling refuses what overflowed
@@ -56,10 +57,11 @@ def _merge_scans(scans: Iterable[Scan]) -> Scan:
     return Scan(tally, moments, floor, ceiling)
 
 
-def require_enough_rows(scan: Scan, columns: Sequence[str]) -> None:
-    if 2 * scan.tally.left_out > scan.tally.row_count:
+def require_enough_rows(scan: Scan, columns: Sequence[str], fills_gaps: bool) -> None:
+    if not fills_gaps and 2 * scan.tally.incomplete > scan.tally.row_count:
         hint = "fill the gaps with --missing mean or --missing impute, or drop columns with --exclude"
         raise PcaError(f"{scan.tally.about_gaps(columns)}. Leaving them out would lose over half", hint)
     if scan.moments.count < 2:
         there_are = "there is 1" if scan.moments.count else "there are none"
-        raise PcaError(f"a PCA needs at least 2 complete rows, and {there_are}")
+        weighted = " of a weight above 0" if scan.tally.left_out > scan.tally.incomplete else ""
+        raise PcaError(f"a PCA needs at least 2 complete rows{weighted}, and {there_are}")

@@ -19,7 +19,7 @@ from pcacli.steps.missing_exclude import ExcludeIncomplete
 
 def open_scores(items: Sequence[Item], job: Job, model: Model) -> Source:
     """Its geometry is that of the rows that the scores stand for."""
-    expected = Expectation(component_names(1), geometry=model.rebuilt_geometry, are_scores=True)
+    expected = Expectation(model.kept.score_names[:1], geometry=model.rebuilt_geometry, are_scores=True)
     source = read_inputs(items, job, job.read_options, expected)
     source.geometry = source.geometry or expected.geometry
     return orient(source, job.read_options, None)
@@ -34,21 +34,25 @@ def score_rows(source: Source, model: Model, job: Job) -> Dataset:
 
 def _score_roles(source: Source, model: Model) -> Roles:
     """PC1, PC2, ... as far as they go. An array or a picture has no names, so all its columns are scores."""
+    prefix = model.kept.score_prefix
     columns = zip(source.names, source.profile.textual, strict=True)
     present = {name.upper() for name, is_text in columns if not is_text}
     k = 0
-    while f"PC{k + 1}" in present:
+    while f"{prefix}{k + 1}" in present:
         k += 1
     is_bare_array = source.rereading <= Rereading.CHEAP and not source.has_own_names
-    scores = source.names if is_bare_array else component_names(k)
+    scores = source.names if is_bare_array else component_names(k, prefix)
     if not scores:
         hint = "give the scores that reduce wrote"
-        raise PcaError(f"there is no column PC1 among {listing(source.names)}", hint)
+        raise PcaError(f"there is no column {prefix}1 among {listing(source.names)}", hint)
     most = model.solution.k
     if len(scores) > most:
         message = f"{len(scores)} scores here, but the model has {counted(most, 'component')}"
         raise PcaError(message, "is it the right model?")
-    if stray := [name for name in component_names(most)[len(scores) :] if name in present]:
+    if stray := [name for name in component_names(most, prefix)[len(scores) :] if name in present]:
         hint = "keep the leading scores, with none left out"
-        raise PcaError(f"there is a {stray[0]} but no PC{len(scores) + 1}", hint)
+        raise PcaError(f"there is a {stray[0]} but no {prefix}{len(scores) + 1}", hint)
+    if model.rotate and len(scores) != model.k:
+        message = f"{counted(len(scores), 'rotated score')} here, but {model.k} are rotated together"
+        raise PcaError(message, "give all that reduce wrote, and the -k that it had")
     return match_roles(source, scores[: model.k], ignored=scores[model.k :])

@@ -6,10 +6,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from pcacli.errors import Note, UsageError
-from pcacli.options import flag
+from pcacli.errors import Note, UsageError, naming_file
+from pcacli.formats import format_of_shard
+from pcacli.formats.format import Expectation
+from pcacli.options import ReadOptions, flag
 from pcacli.run.folders import Finder, of_one_kind
 from pcacli.run.job import Item, Job
+from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection, is_stream
 
@@ -33,15 +36,23 @@ def start(
     combine = job.run_options.combine
     protection = Protection(paths)
     named_outputs = [job.write_options.output, job.model_options.save_model, *side_outputs]
+    sheet = job.read_options.metadata
     finder = Finder(wanted, protection, list(filter(None, named_outputs)), job.write_options.out_dir, combine)
     items = finder.items(paths)
+    if sheet:  # it may lie in the folder of the tables
+        others = [
+            item
+            for item in items
+            if item.path in paths or os.path.realpath(item.path) != os.path.realpath(sheet)
+        ]
+        items = others or items
     notes = finder.notes
-    protection.add_inputs([*(item.path for item in items), job.model_options.model])
+    protection.add_inputs([*(item.path for item in items), job.model_options.model, sheet])
     if combine:
         items = of_one_kind(items, paths, notes)
     with ExitStack() as stack:
         outputs = stack.enter_context(Outputs(protection, paths[0] if paths else "-"))
-        job = replace(with_saved_model(job), outputs=outputs)
+        job = replace(_with_sheet(with_saved_model(job)), outputs=outputs)
         if job.run_options.cluster is not None:
             _refuse_pipes(items)
             from pcacli.system.scheduler import connect
@@ -64,6 +75,18 @@ def with_saved_model(job: Job) -> Job:
         hint = "leave it out, or fit anew"
         raise UsageError(f"{flag(refitting[0])} would change the fit, which --model has fixed", hint)
     return replace(job, saved_model=model.with_options(job.fit_options))
+
+
+def _with_sheet(job: Job) -> Job:
+    path = job.read_options.metadata
+    if path is None:
+        return job
+    from pcacli.data.sheet import Sheet
+
+    input = Input(path)
+    with naming_file(input.name):
+        source = format_of_shard(input).read(input, ReadOptions(header=True), Expectation())
+        return replace(job, sheet=Sheet.of(source))
 
 
 def _refuse_pipes(items: Sequence[Item]) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pcacli.data.block import Block
+from pcacli.steps.amounts import bad_value
 from pcacli.steps.step import Step
 
 
@@ -15,9 +16,7 @@ class Log1p(Step):
     def apply(self, block: Block) -> Block:
         is_too_low = block.values <= -1
         if is_too_low.any():
-            row, column = np.argwhere(is_too_low)[0].tolist()
-            message = f"{block.values[row, column]:g} is not above -1, so it has no log(1+x)"
-            error = block.error(message, "correct the cell", row, column)
+            error = bad_value(block, is_too_low, "is not above -1, so it has no log(1+x)", "correct the cell")
             raise error.or_in_a_fit("leave out --transform log1p, or the column with --exclude")
         return block.with_values(np.log1p(block.values))
 

@@ -14,7 +14,7 @@ from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve
 from pcacli.steps.gaps import GapStep
 from pcacli.steps.missing_mean import FillWithMeans
-from pcacli.steps.step import Step
+from pcacli.steps.step import Step, with_categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +32,12 @@ class Impute(GapStep):
         """It starts from the means, and stays there if there is nothing to fill or to fill it from."""
         stats = measure_columns(rows)
         by_means = FillWithMeans(stats.means)
-        if stats.row_count < 2 or (stats.counts == stats.row_count).all():
+        if stats.row_count < 2 or not stats.has_gaps:
             return by_means
         mean_filled = rows.through(by_means)
-        first = solve(mean_filled, measure(mean_filled), options.method, options.keep)
+        first = solve(
+            mean_filled, measure(mean_filled), with_categories(options.method, rows.steps), options.keep
+        )
         if not first.k:
             return by_means
         stable, has_converged = impute_until_stable(rows, first, options.keep)

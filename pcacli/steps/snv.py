@@ -11,6 +11,7 @@ class Snv(Step):
     """The standard normal variate: give each row mean 0 and spread 1. A flat row becomes zeros."""
 
     name = "snv"
+    evens_totals = True
     cannot_undo = "the values are in snv units: scores do not hold each row's own mean and spread"
 
     def apply(self, block: Block) -> Block:

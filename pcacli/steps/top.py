@@ -3,6 +3,7 @@
 import numpy as np
 
 from pcacli.data.dataset import Dataset
+from pcacli.errors import Note, counted
 from pcacli.options import FitOptions
 from pcacli.pca.column_stats import measure_columns
 from pcacli.steps.keep_columns import KeepColumns
@@ -16,5 +17,8 @@ class Top(KeepColumns):
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
-        largest_first = np.argsort(-measure_columns(rows).variances, kind="stable")
-        return cls(tuple(rows.columns[at] for at in np.sort(largest_first[: options.top])))
+        chosen = np.argsort(-measure_columns(rows).variances, kind="stable")[: options.top]
+        rows.notes.append(
+            Note(f"--top chose {len(chosen):,} of {counted(len(rows.columns), 'column')}, by variance")
+        )
+        return cls(tuple(rows.columns[at] for at in np.sort(chosen)))

@@ -10,6 +10,7 @@ class Unit(Step):
     """Scale each row to length 1, by the values that it has. A row of zeros stays as it is."""
 
     name = "unit"
+    evens_totals = True
     cannot_undo = "the rows are scaled to length 1: scores do not hold each row's own length"
 
     def apply(self, block: Block) -> Block:

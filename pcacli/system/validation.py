@@ -20,6 +20,8 @@ def validate[Record: Validated](kind: type[Record], fields: dict[str, Any]) -> R
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
+        if first["type"] == "value_error":
+            raise ValueError(first["ctx"]["error"]) from error
         if first["type"] == "missing":
             raise ValueError(f"it lacks '{key}'") from error
         if first["type"] == "unexpected_keyword_argument":

@@ -32,8 +32,8 @@ class Notation:
     below: Below | None = None
     units: Mapping[int, str] = field(default_factory=dict)  # that a column's cells may end in
     # What the cells have shown so far. It only saves time.
-    _has_met_others: bool = field(default=False, init=False)  # than plain numbers
-    _untidy: set[int] = field(default_factory=set, init=False)  # columns
+    _has_met_others: bool = field(default=False, init=False, compare=False)  # than plain numbers
+    _untidy: set[int] = field(default_factory=set, init=False, compare=False)  # columns
 
     def parse(self, cells: Cells, wanted: Mask, first_column: int = 0) -> tuple[Floats, Mask | None]:
         """The wanted columns' values, NaN where missing, and which cells, if any, are not numbers."""

@@ -1,8 +1,8 @@
-"""Results to an xlsx file of one sheet."""
+"""Results to an xlsx file."""
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import IO, Any
@@ -25,21 +25,33 @@ class Writer(RowWriter):
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[Row]]) -> None:
-        import xlsxwriter
+        write_sheets(stream, {"Sheet1": chain([names], chain.from_iterable(encoded))})
 
-        with tempfile.TemporaryDirectory() as scratch:
-            path = f"{scratch}/book.xlsx"
-            settings = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
-            book = xlsxwriter.Workbook(path, settings)
-            book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
-            _fill(book.add_worksheet(), chain([names], chain.from_iterable(encoded)))
-            try:
-                book.close()
-            except xlsxwriter.exceptions.FileCreateError as error:
-                with using_temporary_space():
-                    raise error.args[0] from error
-            with open(path, "rb") as packed:
-                shutil.copyfileobj(packed, stream)
+
+def write_sheets(
+    stream: IO[bytes], sheets: Mapping[str, Iterable[Row]], is_for_reading: bool = False
+) -> None:
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory() as scratch:
+        path = f"{scratch}/book.xlsx"
+        settings = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
+        book = xlsxwriter.Workbook(path, settings)
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same bytes on every run
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            if is_for_reading:
+                sheet.set_column(0, 0, 26)
+                sheet.set_column(1, 60, 13)
+                sheet.freeze_panes(1, 1)
+            _fill(sheet, rows)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            with using_temporary_space():
+                raise error.args[0] from error
+        with open(path, "rb") as packed:
+            shutil.copyfileobj(packed, stream)
 
 
 def _fill(sheet: Any, rows: Iterable[Row]) -> None:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from pcacli.data.sample import SampledRows
 from pcacli.data.tally import Tally
 from pcacli.gate.baseline import Baseline
 from pcacli.gate.histograms import Histograms
 from pcacli.gate.repeats import DistinctRows
-from pcacli.gate.sample import SampledRows
 from pcacli.pca.arrays import Floats
 from pcacli.pca.monitor import Monitor
 

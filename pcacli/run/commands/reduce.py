@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
+from pcacli.errors import Note
 from pcacli.formats import format_by_name, format_for_rows
 from pcacli.run.command import Command
+from pcacli.run.depth import about_depth
 from pcacli.run.destination import Destination
 from pcacli.run.facts import facts_about, kept_fact, notes_about, notes_about_units
 from pcacli.run.fit import Needs
@@ -24,10 +26,11 @@ def reduce_command(job: Job, reconstruct: bool) -> Command:
 def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, _suffix(job, reconstruct, items[0]))
     rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
+    about_fit = [] if job.saved_model else [Note(text, warning=True) for text in about_depth(rows, model)]
     product = Denoised(model) if reconstruct else Scores(model)
     tally, about_output = destination.write(rows, product)
 
-    notes = notes_about(rows, model, tally) + about_output
+    notes = notes_about(rows, model, tally) + about_fit + about_output
     if reconstruct:
         notes += notes_about_units(model)
     return Summary(rows.source.name, [*facts_about(rows, model, tally), kept_fact(model)], notes)

@@ -1,5 +1,6 @@
 """A check's rows by T² and SPE, with both limits."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,9 +12,9 @@ from pcacli.errors import counted
 from pcacli.gate.verdict import Verdict
 from pcacli.pca.arrays import Floats
 from pcacli.pca.monitor import Judged
-from pcacli.report.canvas import COLOURS, new_figure, saved, styled, suffix_of
-from pcacli.report.escape import abridged
-from pcacli.report.placing import NamedPoint, place_names
+from pcacli.report.escape import abridged, all_abridged
+from pcacli.report.figures.canvas import COLOURS, new_figure, saved, styled, suffix_of
+from pcacli.report.figures.placing import NamedPoint, place_names
 
 _MOST_POINTS = 5000
 _MOST_NAMES = 10
@@ -55,8 +56,9 @@ def draw_distances(
 
         figure.draw_without_rendering()  # names can be placed only once the layout is known
         figure.set_layout_engine("none")
-        names = [NamedPoint(abridged(row.name, 28), row.t2, row.spe) for row in worst[:_MOST_NAMES]]
-        place_names(axes, names, (4, 14, 26), fontsize=8)
+        names = all_abridged([row.name for row in worst[:_MOST_NAMES]], 28)
+        points = [NamedPoint(name, row.t2, row.spe) for name, row in zip(names, worst, strict=False)]
+        place_names(axes, points, (4, 14, 26), fontsize=8)
         return saved(figure, suffix_of(path))
 
 
@@ -82,7 +84,7 @@ def _frame(axes: Axes, axis: str, values: Floats, limit: float) -> None:
 
 
 def _title(verdict: Verdict, drawn: int) -> str:
-    name = abridged(verdict.file, 50)
+    name = abridged(os.path.basename(verdict.file) or verdict.file, 50)
     title = (
         f"{name} passed" if verdict.passed else f"{name} failed: {counted(len(verdict.findings), 'finding')}"
     )

@@ -16,6 +16,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0
 _STYLE: Any = {
     "text.parse_math": False,  # $x$ in a name is only text
     "text.usetex": False,
+    "text.hinting": "none",  # so that text measures the same at any resolution
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.titleweight": "bold",
@@ -37,6 +38,7 @@ def styled() -> Iterator[None]:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
         yield
 
 
@@ -47,9 +49,9 @@ def new_figure(width: float, height: float) -> Figure:
     return figure
 
 
-def saved(figure: Figure, format: str) -> bytes:
+def saved(figure: Figure, format: str, dpi: int = 200) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=format, dpi=200, metadata=_UNDATED[format])
+    figure.savefig(content, format=format, dpi=dpi, metadata=_UNDATED[format])
     return content.getvalue()
 
 

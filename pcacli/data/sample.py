@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcacli.data.block import Block, incomplete_rows
-from pcacli.gate.hashes import Hashes, scrambled
+from pcacli.data.hashes import Hashes, scrambled
 from pcacli.pca.arrays import Floats, Mask
 
 _MOST_ROWS = 20_000
@@ -21,15 +21,22 @@ class SampledRows(NamedTuple):
     lots: Hashes
     values: Floats
     gaps: Mask  # the cells that were missing, filled or not
+    weights: Floats
 
     def up_to(self, highest_lot: int) -> SampledRows:
         rows = np.flatnonzero(self.lots <= highest_lot)
-        return SampledRows(self.lots[rows], self.values[rows], self.gaps[rows])
+        return SampledRows(self.lots[rows], self.values[rows], self.gaps[rows], self.weights[rows])
 
     def usable(self) -> Floats:
         """The rows that a fit takes and a check judges."""
-        is_usable = ~incomplete_rows(self.values) & ~self.gaps.all(axis=1)
+        is_usable = self._is_usable()
         return self.values if is_usable.all() else self.values[is_usable]
+
+    def usable_weights(self) -> Floats:
+        return self.weights[self._is_usable()]
+
+    def _is_usable(self) -> Mask:
+        return ~incomplete_rows(self.values) & ~self.gaps.all(axis=1)
 
     def columns(self) -> Floats:
         """A row for each column, with NaN in its gaps."""
@@ -47,11 +54,15 @@ class Sample:
     @classmethod
     def of(cls, block: Block) -> Sample:
         """It copies nothing yet: once the sample is full, few of a block's rows get in."""
+        if block.weights is not None:  # an incomplete row still tells of its other columns
+            is_wanted = (block.weights > 0) | incomplete_rows(block.values)
+            block = block if is_wanted.all() else block.take_rows(np.flatnonzero(is_wanted))
         values = block.values
+        weights = np.broadcast_to(1.0, len(values)) if block.weights is None else block.weights
         width = values.shape[1]
         gaps = np.broadcast_to(False, values.shape) if block.gaps is None else block.gaps
         size = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
-        return cls([SampledRows(_lots(block), values, gaps)], size)
+        return cls([SampledRows(lots_of(block), values, gaps, weights)], size)
 
     def add(self, later: Sample) -> None:
         self._parts += [part.up_to(self._highest_lot) for part in later._parts]
@@ -74,7 +85,7 @@ class Sample:
         self._parts = [part for part in self._parts if len(part.lots)]
 
 
-def _lots(block: Block) -> Hashes:
+def lots_of(block: Block) -> Hashes:
     """Shards have the same lines, and a repeated row has the same values, so a lot is drawn by both."""
     lines = block.lines
     numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines

@@ -1,0 +1,31 @@
+"""Where the work is done, and where its output goes."""
+
+from dataclasses import dataclass
+
+from pcacli.options.base import Options, option
+
+
+@dataclass(frozen=True)
+class WriteOptions(Options):
+    heading = "Writing"
+
+    output: str | None = option("Write here; the suffix picks the format.", "-o", metavar="FILE")
+    out_dir: str | None = option("Write one output for each input into this folder.", metavar="DIR")
+    to: str | None = option(
+        "The format under --out-dir, such as tsv, parquet, png or pcai.", metavar="SUFFIX"
+    )
+    decimals: int | None = option("Round numbers to this many decimals.", metavar="N")
+    quiet: bool = option("Print only warnings and errors on standard error.", "-q", default=False)
+
+    def __post_init__(self) -> None:
+        self._require_whole("decimals", 0)
+        self._require_at_most_one("output", "out_dir")
+        self._require_at_most_one("output", "to")
+
+
+@dataclass(frozen=True)
+class RunOptions(Options):
+    heading = "Running"
+
+    combine: bool = option("Treat all inputs as one data set.", default=False)
+    cluster: str | None = option("Run on the Dask scheduler at this address.", metavar="ADDRESS")

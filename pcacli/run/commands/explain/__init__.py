@@ -1,0 +1,1 @@
+"""The explain command, and the parts of what it gathers."""

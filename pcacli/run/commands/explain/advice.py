@@ -1,0 +1,92 @@
+"""What explain advises: how many components to keep, and what may be spoiling them."""
+
+from statistics import median_low
+
+import numpy as np
+
+from pcacli.data.block import Block
+from pcacli.data.dataset import Dataset
+from pcacli.data.names import positions
+from pcacli.errors import listing
+from pcacli.model.model import Model
+from pcacli.pca import pitfalls, suggest
+from pcacli.pca.method import Keep
+from pcacli.pca.solution import Solution
+from pcacli.report.explanation import Advice
+from pcacli.run.depth import about_depth
+
+_ROWS_TO_TELL_BY = 1000
+_MOST_NAMED = 3
+
+
+def advice_on(solution: Solution, share: float, insists_on_parallel: bool) -> Advice:
+    """Parallel analysis is the best of the rules; without it, the middle one is safest."""
+    scaling = solution.scaling
+    spectrum = solution.spectrum
+    known = solution.known_eigenvalues
+    counts: dict[str, int | None] = {"variance": None, "kaiser": None, "elbow": None}
+    if spectrum is not None:
+        counts["variance"] = suggest.by_variance(spectrum, scaling, share)
+        counts["kaiser"] = suggest.by_kaiser(spectrum, scaling)
+        counts["elbow"] = suggest.by_elbow(spectrum)
+    elif (enough := Keep(share=share).among(known, scaling.total_variance)) <= len(known):
+        counts["variance"] = enough  # a saved model of a large table has only the leading eigenvalues
+
+    thresholds = None
+    if insists_on_parallel or suggest.is_quick_to_simulate(scaling):
+        thresholds = suggest.chance_thresholds(scaling)
+        beating = suggest.by_parallel_analysis(known, thresholds)
+        counts["parallel"] = None if spectrum is None and beating == len(known) else beating
+    k = counts.get("parallel")
+    if k is None or scaling.greatest_rank == 1:  # a lone component has nothing to stand out from
+        answers = [count for count in counts.values() if count]
+        k = median_low(answers) if answers else len(known)
+    return Advice(k, counts, share, thresholds)
+
+
+def pitfalls_of(model: Model, solution: Solution, fitted_rows: Dataset | None) -> list[str]:
+    """They concern columns that someone chose, and so no picture."""
+    if model.geometry:
+        return []
+    first = fitted_rows.cache.first_block if fitted_rows else None
+    found = _dominant_column(model, solution) + _duplicates(model, solution, first)
+    if fitted_rows and first:
+        found += _counters(model, first) + about_depth(fitted_rows, model)
+    return found
+
+
+def _dominant_column(model: Model, solution: Solution) -> list[str]:
+    scaling = solution.scaling
+    dominant = pitfalls.dominant_column(scaling)
+    if dominant is None:
+        return []
+    share = scaling.variances[dominant] / scaling.total_variance
+    return [
+        f"'{model.columns[dominant]}' alone holds {share:.1%} of the variance, so PC1 is little else. "
+        "If the units differ, use --scale std."
+    ]
+
+
+def _duplicates(model: Model, solution: Solution, first: Block | None) -> list[str]:
+    width = len(model.columns) - sum(solution.scaling.method.categories)
+    pairs = [pair for pair in pitfalls.duplicate_columns(solution) if pair[1] < width]
+    if first and pairs and len(first) >= min(_ROWS_TO_TELL_BY, model.row_count) / 2:
+        places = positions([model.columns[one] for one, _ in pairs], first.columns)
+        is_telling = pitfalls.vary_enough(first.values[:, np.array(places)], width)
+        pairs = [pair for pair, tells in zip(pairs, is_telling, strict=True) if tells]
+    if not pairs:
+        return []
+    named = listing(
+        [f"'{model.columns[one]}' and '{model.columns[other]}'" for one, other in pairs], _MOST_NAMED
+    )
+    return [f"Duplicate columns, perhaps in other units, count twice: {named}. See --exclude."]
+
+
+def _counters(model: Model, first: Block) -> list[str]:
+    counters = pitfalls.counters(first.values[:_ROWS_TO_TELL_BY])[:_MOST_NAMED]
+    names = [first.columns[at] for at in counters]
+    return [
+        f"'{name}' goes up by one on each row, like a row counter. Carry it with --label '{name}'."
+        for name in names
+        if name in model.columns
+    ]
