@@ -36,6 +36,31 @@ def test_examples_run(page):
         assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
+RECIPES = re.findall(r"^```console\n(.*?)^```", (ROOT / "docs" / "recipes.md").read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.split()[3])
+def test_a_recipe_prints_what_the_page_shows(recipe):
+    """A line of three dots stands for any lines."""
+    shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
+    path = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
+    for step in recipe.replace("\\\n", "").split("$ ")[1:]:
+        command, _, shown = step.partition("\n")
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", f"({command}) 2>&1"],
+            capture_output=True,
+            text=True,
+            env={**os.environ, "PATH": path},
+        )
+        assert done.returncode == 0
+        assert re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), done.stdout, re.S), done.stdout
+        for figure in re.findall(r"--plot (\S+)", command):
+            kept = (ROOT / "docs" / "recipes" / figure).read_text()
+            assert set(re.findall(">([^<>]+)</text>", Path(figure).read_text())) >= set(
+                re.findall(r">(.C\d \(.*)</text>", kept)
+            )
+
+
 def test_every_command_and_option_has_help_and_is_in_the_manual():
     manual, group = "".join(page.read_text() for page in PAGES), typer.main.get_command(app_for([]))
     for name, command in {"pcacli": group, **group.commands}.items():

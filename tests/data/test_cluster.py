@@ -104,6 +104,21 @@ def test_a_verdict_on_a_cluster_is_the_local_one(cluster, monkeypatch):
     assert files("out") == ["day.csv", "day.p.png", "fitted.csv", "fitted.p.png"]
 
 
+def test_analyses_on_a_cluster_are_the_local_ones(cluster):
+    frame = measured(400, 6).assign(name=[f"s{at}" for at in range(400)], w=np.arange(400) % 4)
+    export("shards/1.csv", frame[:150])
+    export("shards/2.csv", frame[150:])
+    export("sheet.csv", frame[["name"]].assign(kind=list("abcd") * 100, age=frame["c0"] * 2))
+    for flags in (
+        "--weights w --categories kind --rotate promax",
+        "--label w --robust --transform msc,median-ratio",
+    ):
+        line = f"shards --combine -k 2 --metadata sheet.csv {flags} --color-by kind --plot p.svg"
+        local, remote = explain(line), explain(f"{line} --cluster {cluster[0]}")
+        close(remote["eigenvalues"], local["eigenvalues"])
+        close(remote["associations"]["age"], local["associations"]["age"])
+
+
 def test_suspects_and_ends_on_a_cluster(cluster, monkeypatch):
     monkeypatch.setattr(blocks, "PART_BYTES", 5000)
     monkeypatch.setattr(blocks, "CHUNK_BYTES", 2000)

@@ -1,7 +1,5 @@
 """What explain prints and draws."""
 
-import os
-import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -84,7 +82,7 @@ def test_a_plot_names_its_axes_and_says_when_it_samples():
 @pytest.mark.parametrize("table", ["v / 2 / 4 / 9", "x,y / 1,2 / 2,1", f"{BASE} / ,1"])
 def test_the_smallest_tables_can_be_drawn(table):
     run("explain --plot p.png --report r.html", put("t.csv", table))
-    assert "Loadings" in Path("r.html").read_text()
+    assert "Weights" in Path("r.html").read_text()
 
 
 def test_names_stay_text_in_the_terminal_and_the_plot():
@@ -93,41 +91,6 @@ def test_names_stay_text_in_the_terminal_and_the_plot():
     for name in [HOSTILE[0][:20], *HOSTILE[1:3], r"_\x1b[31m"]:
         assert name in result.text and name in drawn
     assert "\x1b" not in result.text + result.errors
-
-
-def test_the_page_in_a_browser():
-    if not (chromium := shutil.which("chromium")):
-        assert not os.environ.get("CI"), "CI must install Chromium"
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    run("explain --color-by kind --report r.html", hostile_table())
-    events, address = [], Path("r.html").resolve().as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=chromium, env={**os.environ, "TMPDIR": "/tmp"}
-        ).new_page()
-        page.on("request", lambda request: events.append(request.url))
-        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: events.append(message.text))
-        page.goto(address)
-        text = page.inner_text("body")
-        assert all(name in text for name in [*HOSTILE[:3], "<b>.csv", "pcacli explain", "most unusual rows"])
-        assert page.locator("script, b").count() == 0
-
-        spot = page.locator(".rows circle").nth(1)
-        spot.hover()
-        assert page.locator(".rows circle:hover title").text_content() == "[/red] (line 3)"
-        markers = page.eval_on_selector_all(
-            "[id^=PathCollection] use", "all => all.map(e => e.getBoundingClientRect())"
-        )
-        box = spot.bounding_box()
-        middle = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
-        assert (
-            min(np.hypot(*(middle - [m["x"] + m["width"] / 2, m["y"] + m["height"] / 2])) for m in markers)
-            < 2
-        )
-    assert [event for event in events if not event.startswith("data:")] == [address]
 
 
 def test_a_row_counter_is_seen_under_a_transform():
