@@ -56,6 +56,7 @@ class Label(NamedTuple):
     name: str
     place: int  # among a block's labels
     notation: Notation
+    sheet: str | None = None  # the file that it was joined from
 
     def groups(self, block: Block) -> Groups:
         return Groups.of(block.labels[self.place], self.notation.na)
@@ -81,4 +82,7 @@ class Label(NamedTuple):
         (texts,) = block.label_texts(rows)
         error = block.error(message.replace("{}", f"'{texts[self.place][:40]}'", 1), hint, int(rows[0]))
         error.column = self.name
+        if self.sheet:
+            error.file = self.sheet
+            error.line = None
         return error

@@ -22,6 +22,7 @@ class Roles:
     reasons: Mapping[str, str] = field(default_factory=dict)  # what each label of numbers was taken for
     joined: tuple[str, ...] = ()  # the last labels, from a sample sheet
     joined_decimal: str = "."
+    joined_file: str | None = None
 
     @property
     def own_labels(self) -> tuple[str, ...]:
@@ -38,7 +39,7 @@ class Roles:
         return [Note(f"carried as no measurement: {named}. To analyse one, name it in --columns")]
 
 
-def choose_roles(source: Source, also_carried: Set[str] = frozenset()) -> Roles:
+def choose_roles(source: Source, also_carried: Set[str] = frozenset(), needs_numbers: bool = True) -> Roles:
     """For a fit: from the options, then the columns' names, then what they hold."""
     names = source.names
     options = source.options
@@ -64,7 +65,7 @@ def choose_roles(source: Source, also_carried: Set[str] = frozenset()) -> Roles:
     labels = (carried | textual | marked | reasons.keys()) - chosen - excluded
     others = set(names) - chosen if options.columns else labels | excluded
     numbers = [position for position, name in enumerate(names) if name not in others]
-    if not numbers:
+    if needs_numbers and not numbers:
         raise _no_numbers(source, reasons)
     roles = _roles(source, [names[position] for position in numbers], numbers, labels, units)
     return replace(roles, reasons=reasons)

@@ -73,7 +73,7 @@ class _Join:
         named = listing(list(dict.fromkeys(names)))
         if fault == _TWICE:
             return PcaError(f"--metadata: {self.key} has more than one row for {named}", "keep one of them")
-        hint = "add them to the sheet, letter for letter, or leave them out of the table"
+        hint = "add them, letter for letter; or drop them with --exclude-rows (--exclude under --transpose)"
         return PcaError(f"--metadata: {self.key} has no row for {named}", hint)
 
 
@@ -92,10 +92,14 @@ def joined_with(rows: Dataset, sheet: Sheet, passed_over: Collection[str]) -> Da
     others = [at for at in range(len(sheet.names)) if at != key]
     taken = (*roles.labels, *roles.analysed)
     names = unique([*taken, *(sheet.names[at] for at in others)], rows.notes)[len(taken) :]
-    rows.notes.append(Note(f"joined {sheet.file}, whose '{sheet.names[key]}' holds '{roles.labels[label]}'"))
+    rows.notes.append(Note(f"joined {sheet.file}, by its column '{sheet.names[key]}'"))
+    if lacking := [sheet.names[at] for at in others if (Groups.of(sheet.columns[at]).codes < 0).any()]:
+        rows.notes.append(Note(f"{sheet.file} has cells with no value in {listing(lacking)}"))
     where = f"'{sheet.names[key]}' in {sheet.file}"
     join = _Join(label, where, sheet.rows_by_key(key), tuple(sheet.columns[at] for at in others))
-    roles = replace(roles, labels=roles.labels + names, joined=names, joined_decimal=sheet.decimal)
+    roles = replace(
+        roles, labels=roles.labels + names, joined=names, joined_decimal=sheet.decimal, joined_file=sheet.file
+    )
     return replace(rows.through(join), roles=roles)
 
 

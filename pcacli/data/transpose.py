@@ -56,7 +56,7 @@ def transpose(source: Source, remembered: Transposition, expected: Sequence[str]
     label_names = unique([name for name, _ in labels], notes)
     names = unique([*label_names, *(given or numbered(matrix.shape[1]))], notes)
     variables = names[len(labels) :]
-    options = ReadOptions(suspects=source.options.suspects)
+    options = ReadOptions(suspects=source.options.suspects, na=source.options.na)
     labelled = dict(zip(label_names, (texts for _, texts in labels), strict=True))
     return replace(
         array_source(source.name, f"{source.form}, transposed", matrix, options, variables, labelled),

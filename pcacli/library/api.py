@@ -23,6 +23,7 @@ from pcacli.library.given import (
     open_in_memory,
     paths_in,
     sheet_of,
+    with_index_as_label,
     with_named_columns,
 )
 from pcacli.library.returned import collect
@@ -56,7 +57,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> PCA:
     The options are those of the command line by their long names, such as `variance=0.9`, `scale="none"`,
     `label=["year"]` or `no_center=True`. Bad data raises `PcaError`; rows left out give a `PcaWarning`.
     """
-    source = with_named_columns(source)
+    source = _given(source, options)
     job = _job({**options, "components": components}, takes_model_files=True)
     steps_for(job.fit_options)  # an unknown transform is bad usage, whatever the data holds
     with _start(source, job) as started:
@@ -146,7 +147,7 @@ class PCA:
         """Could these rows have come from where the fitted ones did? What `pcacli check` concludes."""
         path = None if plot is None else os.fspath(plot)
         check_options = CheckOptions(level, tolerance, max_share, plot=path)
-        with self._prepared(with_named_columns(source), options) as (started, rows, model):
+        with self._prepared(_given(source, options), options) as (started, rows, model):
             draft = started.job.outputs.draft(path) if path else None
             check = Check(rows, model, check_options, for_fitted_rows=False)
             check.count_rows()
@@ -166,7 +167,7 @@ class PCA:
             outputs.land()
 
     def _apply(self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product]) -> Any:
-        source = with_named_columns(source)
+        source = _given(source, options)
         with self._prepared(source, options) as (started, rows, model):
             product = product_of(model)
             result, tally = collect(rows, product, like=source)
@@ -184,6 +185,12 @@ class PCA:
             rows, model = _analyse(source, started)
             with naming_file(rows.source.name):
                 yield started, rows, model
+
+
+def _given(source: Data, options: dict[str, Any]) -> Data:
+    source = with_named_columns(source)
+    needs_names = options.get("metadata") is not None and not options.get("transpose")
+    return with_index_as_label(source) if needs_names else source
 
 
 def _job(keywords: dict[str, Any], takes_model_files: bool) -> Job:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from pcacli.data.array_source import array_source
 from pcacli.data.arrow_source import table_source
+from pcacli.data.names import ROW
 from pcacli.data.sheet import Sheet
 from pcacli.data.source import Source
 from pcacli.errors import decoding
@@ -64,11 +65,24 @@ def open_in_memory(given: Data, job: Job) -> Source:
     return orient(_source(given, options, job.saved_model), options, job.saved_model)
 
 
+def with_index_as_label(given: Data) -> Data:
+    """A DataFrame's index as its first column too, unless it only numbers the rows."""
+    if (
+        not is_of_pandas(given)
+        or given.ndim == 1
+        or not (given.index.name or given.index.dtype.kind not in "iu")
+    ):
+        return given
+    name = given.index.name or ROW
+    if name in given.columns:
+        return given
+    labelled = given.copy(deep=False)
+    labelled.insert(0, name, given.index.astype(str).astype("category"))
+    return labelled
+
+
 def sheet_of(given: Data) -> Sheet:
-    """A DataFrame's index counts as a column, unless it only numbers the rows."""
-    table = with_named_columns(given)
-    if is_of_pandas(table) and (table.index.name or table.index.dtype.kind not in "iu"):
-        table = table.reset_index()
+    table = with_index_as_label(with_named_columns(given))
     return Sheet.of(replace(_source(table, ReadOptions(), None), name="the metadata"))
 
 

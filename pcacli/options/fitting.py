@@ -63,7 +63,9 @@ class FitOptions(Options):
         self._parse_texts("transform")
         self._set("transform", tuple(step.strip() for steps in self.transform for step in steps.split(",")))
         if self.weights is not None and not isinstance(self.weights, str):
-            self._refuse("weights", "a column's name")
+            raise UsageError(
+                "weights must be a column's name", "put them into the table, and name that column"
+            )
         if self.categories:
             self._require_room_for_categories()
 

@@ -1,11 +1,12 @@
 """Fill gaps by regularised iterative PCA (Josse and Husson, 2012)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pcacli.pca.arrays import Floats, spans
+from pcacli.pca.arrays import Floats, Weights, spans
 from pcacli.pca.method import Keep
 from pcacli.pca.moments import measure
 from pcacli.pca.rows import Mapped, Rows
@@ -59,11 +60,15 @@ def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Sol
     """From a first solution, fill and solve until it stops moving. Also says whether it did stop."""
     for _ in range(MOST_ROUNDS):
         before = solution
-        filled = Mapped(rows, Imputer.of(before).fill)
+        filled = Mapped(rows, partial(_filled, Imputer.of(before)))
         solution = solve(filled, measure(filled), before.scaling.method, keep)
         if solution.k == before.k and _movement(before, solution) < _STABLE:
             return solution, True
     return solution, False
+
+
+def _filled(imputer: Imputer, values: Floats, weights: Weights) -> tuple[Floats, Weights]:
+    return imputer.fill(values), weights
 
 
 def _fixed_point(axes: Floats, scores: Floats) -> NDArray[np.floating]:

@@ -38,10 +38,10 @@ class Rows(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Mapped:
-    """Other rows, each block passed through a function."""
+    """Other rows, each block and its weights passed through a function."""
 
     rows: Rows
-    change: Callable[[Floats], Floats]
+    change: Summarise[tuple[Floats, Weights]]
 
     @property
     def host(self) -> Host:
@@ -53,31 +53,7 @@ class Mapped:
 
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         change = self.change  # the function below may travel, and must not take `self` and its rows along
-        return self.rows.fold(lambda values, weights: summarise(change(values), weights), merge, height)
-
-
-@dataclass(frozen=True, eq=False)
-class Centred:
-    """Other rows less their centre, with their weights worked into them."""
-
-    rows: Rows
-    centre: Floats
-    weight_unit: float
-
-    @property
-    def host(self) -> Host:
-        return self.rows.host
-
-    @property
-    def at_hand(self) -> bool:
-        return self.rows.at_hand
-
-    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
-        centre = self.centre
-        unit = self.weight_unit
-        return self.rows.fold(
-            lambda values, weights: summarise(weighed(values - centre, weights, unit), None), merge, height
-        )
+        return self.rows.fold(lambda *block: summarise(*change(*block)), merge, height)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ The second is the first of the transposed table, so the solvers need not know wh
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Weights, joined, summed
+from pcacli.pca.arrays import Floats, Weights, joined, summed, weighed
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Centred, Rows, Transposed
+from pcacli.pca.rows import Mapped, Rows, Transposed
 from pcacli.pca.scaling import Scaling
 
 _FLOAT_BYTES = 8
@@ -38,7 +39,7 @@ class Side:
                 blocks, centre, scaling.inverse_scales, rows.host, _all_weights(blocks, weights)
             )
             return cls(columns, np.ones(moments.count), is_transposed=True)
-        side = cls(Centred(rows, centre, moments.weight_unit), scaling.inverse_scales)
+        side = cls(Mapped(rows, partial(_centred, centre, moments.weight_unit)), scaling.inverse_scales)
         if moments.has_cross_products:
             scatter = moments.scatter.copy()
             if not scaling.method.centred:
@@ -103,6 +104,11 @@ class Side:
         scatter *= self.inverse_scales
         scatter *= self.inverse_scales[:, None]
         return scatter
+
+
+def _centred(centre: Floats, unit: float, values: Floats, weights: Weights) -> tuple[Floats, None]:
+    """With the weights worked into them."""
+    return weighed(values - centre, weights, unit), None
 
 
 def _all_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:

@@ -46,6 +46,7 @@ class Association(NamedTuple):
     name: str
     measure: str
     values: Floats
+    is_second: bool = False  # of whole numbers as groups, beside their correlation
 
 
 class Grouping(NamedTuple):

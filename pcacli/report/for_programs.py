@@ -63,7 +63,10 @@ def _asked_for(explanation: Explanation, options: ExplainOptions) -> dict[str, A
         keys["kmo_by_column"] = adequacy.kmo_by_column
         keys["bartlett"] = {"chisq": adequacy.chisq, "df": adequacy.df, "p": adequacy.p}
     if explanation.associations:
-        keys["associations"] = {found.name: found.values for found in explanation.associations}
+        keys["associations"] = {own.name: own.values for own in explanation.associations if not own.is_second}
+        keys["associations_as_groups"] = {
+            own.name: own.values for own in explanation.associations if own.is_second
+        }
     return keys
 
 

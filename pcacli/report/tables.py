@@ -55,9 +55,9 @@ def asked_for(explanation: Explanation, options: ExplainOptions) -> list[Table]:
     if rotated := explanation.rotated:
         tables += [rotated_loadings(explanation, rotated), _rotated_variance(rotated)]
     if adequacy := explanation.adequacy:
-        tables += [_adequacy(adequacy), kmo_by_column(explanation, adequacy)]
+        tables += [_adequacy(adequacy, explanation), kmo_by_column(explanation, adequacy)]
     if explanation.associations:
-        tables.append(associations(explanation, explanation.k))
+        tables.append(associations(explanation, max(explanation.k, *options.pcs)))
     return tables
 
 
@@ -115,6 +115,8 @@ def associations(explanation: Explanation, k: int) -> Table:
     values = np.array([association.values[:k] for association in found])
     names = [f"{association.name} ({association.measure})" for association in found]
     remark = "r is a correlation. η² is the share of a component's variance that lies between the groups."
+    if np.isnan(values).any():
+        remark += " There is none where a column's values are all the same, or are names that all differ."
     header = ("Column", *explanation.view.score_names[: values.shape[1]])
     return Table("Associations", header, names, values, ["{:.4f}"], remark)
 
@@ -154,10 +156,12 @@ def _rotated_variance(rotated: Solution) -> Table:
     return Table("Rotated components", header, rotated.score_names, values, formats, remark)
 
 
-def _adequacy(adequacy: Adequacy) -> Table:
+def _adequacy(adequacy: Adequacy, explanation: Explanation) -> Table:
     word = next((word for least, word in _KAISERS_WORDS.items() if adequacy.kmo >= least), "unacceptable")
     finding = "are" if adequacy.p < 0.05 else "may not be"
     remark = f"By Kaiser's scale, this KMO is {word}. By Bartlett's test, the columns {finding} correlated."
+    if explanation.solution.scaling.effective_count:
+        remark += " That test counts every row in full, so under uneven weights its p is too small."
     values = np.array([[adequacy.kmo, adequacy.chisq, adequacy.df, adequacy.p]])
     header = ("Columns", "KMO", "Bartlett's χ²", "df", "p")
     return Table("Adequacy", header, ["all"], values, ("{:.4f}", "{:.2f}", "{:.0f}", "{:.3g}"), remark)

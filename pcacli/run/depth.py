@@ -15,7 +15,7 @@ from pcacli.pca.solution import Solution
 _LEAST_COLUMNS = 20
 _MANY_COLUMNS = 100
 _ENOUGH_ROWS = 200
-_FEW_ROWS = 10
+_CLOSE = 0.75
 _LEAST_SPREAD = 0.05  # of the totals' logarithms
 
 
@@ -41,7 +41,7 @@ def about_depth(rows: Dataset, model: Model) -> list[str]:
         return []
     correlations = moments.scatter[0, 1:] / np.sqrt(moments.squares[0] * moments.squares[1:])
     at = int(np.abs(correlations).argmax())
-    if abs(correlations[at]) < (0.9 if moments.count < _FEW_ROWS else 0.8):
+    if abs(correlations[at]) < _CLOSE:
         return []
     return [
         f"PC{at + 1} follows the rows' totals (r = {correlations[at]:.2f}), such as sequencing depth. "

@@ -30,8 +30,9 @@ def notes_about(rows: Dataset, model: Model, tally: Tally) -> list[Note]:
     if model.robust and rows.tally:
         unfilled = 0 if model.gap_step.fills else rows.tally.incomplete
         or_weightless = " or of weight 0" if model.weights else ""
-        left_out = counted(rows.tally.left_out - unfilled, "row")
-        notes.append(Note(f"--robust fitted without {left_out} far from the majority{or_weightless}"))
+        left_out = rows.tally.left_out - unfilled
+        text = f"--robust fitted without {counted(left_out, 'row')} far from the majority{or_weightless}"
+        notes.append(Note(text if left_out else "--robust found no row far from the majority"))
     if tally.incomplete:
         gaps = tally.about_gaps(model.columns)
         if model.gap_step.fills:

@@ -100,7 +100,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs, related: Related) -> tuple[Dat
 def _without_empty_columns(rows: Dataset) -> Dataset:
     """The first block, which is kept for the next pass, nearly always shows that there are none."""
     first = rows.first_block
-    if first is not None and not np.isnan(first.values).all(axis=0).any():
+    if not rows.columns or (first is not None and not np.isnan(first.values).all(axis=0).any()):
         return rows
     counts = measure_columns(rows).counts
     if not counts.any():

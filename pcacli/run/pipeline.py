@@ -35,7 +35,7 @@ def analyse_source(source: Source, job: Job, needs: Needs, model_file: Draft | N
             rows = _rows_for_model(source, model, job, related)
             rows = model.prepare(annotated(rows, job, related, model.weights if needs.weighted else None))
         else:
-            roles = choose_roles(source, related.names)  # which columns are numbers, and which are labels
+            roles = choose_roles(source, related.names, needs_numbers=not related.categories)
             screening = screening_of(source, Scope.EVERYTHING, is_fit=True)
             needs = needs._replace(baseline=needs.baseline or model_file is not None)
             rows, model = fit(rows_of(source, roles, job, screening), job, needs, related)

@@ -68,16 +68,16 @@ def label_of(rows: Dataset, name: str) -> Label:
     source = rows.source
     (place,) = positions([name], roles.labels)
     assert place is not None
-    decimal = roles.joined_decimal
-    if place < len(roles.selection.labels):
-        own = roles.selection.labels[place]
-        columns = (
-            np.append(roles.selection.numbers, own)
-            if source.profile.numeric[own]
-            else roles.selection.numbers
+    if place >= len(roles.own_labels):
+        return Label(
+            roles.labels[place], place, Notation(roles.joined_decimal, source.options.na), roles.joined_file
         )
-        convention = source.convention(columns) or source.usual_convention
-        decimal = (convention and convention.mark) or "."
+    own = roles.selection.labels[place]
+    columns = (
+        np.append(roles.selection.numbers, own) if source.profile.numeric[own] else roles.selection.numbers
+    )
+    convention = source.convention(columns) or source.usual_convention
+    decimal = (convention and convention.mark) or "."
     return Label(roles.labels[place], place, Notation(decimal, source.options.na))
 
 

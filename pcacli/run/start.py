@@ -6,13 +6,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from pcacli.errors import Note, UsageError, naming_file
-from pcacli.formats import format_of_shard
-from pcacli.formats.format import Expectation
-from pcacli.options import ReadOptions, flag
+from pcacli.errors import Note, UsageError
+from pcacli.options import flag
 from pcacli.run.folders import Finder, of_one_kind
 from pcacli.run.job import Item, Job
-from pcacli.system.inputs import Input
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection, is_stream
 
@@ -81,12 +78,9 @@ def _with_sheet(job: Job) -> Job:
     path = job.read_options.metadata
     if path is None:
         return job
-    from pcacli.data.sheet import Sheet
+    from pcacli.run.sheet_file import read_sheet
 
-    input = Input(path)
-    with naming_file(input.name):
-        source = format_of_shard(input).read(input, ReadOptions(header=True), Expectation())
-        return replace(job, sheet=Sheet.of(source))
+    return replace(job, sheet=read_sheet(path))
 
 
 def _refuse_pipes(items: Sequence[Item]) -> None:

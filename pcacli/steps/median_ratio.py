@@ -1,7 +1,7 @@
 """--transform median-ratio"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from pydantic import NonNegativeFloat
@@ -13,6 +13,7 @@ from pcacli.options import FitOptions
 from pcacli.pca.arrays import Floats, Indices
 from pcacli.pca.column_stats import ColumnStats, merge_stats, stats_of
 from pcacli.steps.amounts import require_no_negatives
+from pcacli.steps.rowwise import require_rows_to_learn_from, rows_to_learn_from
 from pcacli.steps.step import Step
 
 
@@ -28,7 +29,8 @@ class MedianRatio(Step):
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
-        stats = rows.gather(_stats_of_logs, merge_stats, "fitting")
+        stats = rows.gather(partial(_stats_of_logs, options), merge_stats, "fitting")
+        require_rows_to_learn_from(stats, cls.name)
         means = np.where(np.isfinite(stats.means) & (stats.counts > 0), np.exp(stats.means), 0)
         if not means.any():
             raise PcaError("median-ratio needs a column with no zero, and there is none", "use cpm instead")
@@ -57,6 +59,7 @@ class MedianRatio(Step):
 
 
 @np.errstate(divide="ignore")
-def _stats_of_logs(block: Block) -> ColumnStats:
+def _stats_of_logs(options: FitOptions, block: Block) -> ColumnStats:
     require_no_negatives(block, MedianRatio.name)
+    block = rows_to_learn_from(block, options)
     return stats_of(np.log(block.fitted_values), block.fitted_weights)

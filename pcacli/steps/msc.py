@@ -1,7 +1,7 @@
 """--transform msc"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from pcacli.data.dataset import Dataset
 from pcacli.errors import PcaError
 from pcacli.options import FitOptions
 from pcacli.pca.arrays import Floats
-from pcacli.pca.column_stats import measure_columns
+from pcacli.pca.column_stats import ColumnStats, merge_stats, stats_of
 from pcacli.pca.scaling import ROUNDING
-from pcacli.steps.rowwise import row_means
+from pcacli.steps.rowwise import require_rows_to_learn_from, row_means, rows_to_learn_from
 from pcacli.steps.step import Step
 
 
@@ -28,7 +28,9 @@ class Msc(Step):
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
-        means = measure_columns(rows).means
+        stats = rows.gather(partial(_stats, options), merge_stats, "fitting")
+        require_rows_to_learn_from(stats, cls.name)
+        means = stats.means
         if np.ptp(means) <= ROUNDING * np.abs(means).max():
             raise PcaError("msc needs a mean row that is not flat", "use snv instead")
         return cls(tuple(means.tolist()))
@@ -51,3 +53,8 @@ class Msc(Step):
     @cached_property
     def _reference(self) -> Floats:
         return np.array(self.mean_row)
+
+
+def _stats(options: FitOptions, block: Block) -> ColumnStats:
+    block = rows_to_learn_from(block, options)
+    return stats_of(block.fitted_values, block.fitted_weights)

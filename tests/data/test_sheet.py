@@ -50,6 +50,28 @@ def test_weights_and_categories_may_come_from_it():
     run("reduce in/1.csv --metadata in/sheet.csv -o in/sheet.csv", code=2)
 
 
+@pytest.mark.parametrize("title", ["Experiment 12,", "Experiment 12", "Experiment 12, /  / By the lab,"])
+def test_a_title_above_a_sheet_of_text(title):
+    put("s.csv", f"{title} / " + " / ".join(SHEET[["sample", "group"]].to_csv(index=False).splitlines()))
+    assert list(run("reduce --metadata s.csv", export("t.csv", TABLE)).table["group"]) == list(SHEET["group"])
+
+
+def test_its_marks_and_classes_after_transposing():
+    export("t.csv", NUMBERS.set_axis(NAMES).T.reset_index())
+    export("s.csv", SHEET.assign(dose=SHEET["dose"].mask(SHEET.index == 2, -999), batch=[1, 2, 3] * 4))
+    result = explain("t.csv --transpose -k 2 --metadata s.csv --na -999")
+    expected = np.corrcoef(np.delete(np.c_[SHEET["dose"], svd(NUMBERS).scores[:, :2]], 2, axis=0).T)[0, 1:]
+    close(result["associations"]["dose"], expected)
+    assert result["associations_as_groups"] == {"batch": result["associations"]["group"]}
+
+
+def test_an_index_names_the_rows():
+    frame = NUMBERS.set_axis(NAMES)
+    model = pcacli.fit(frame, 2, metadata=SHUFFLED, weights="dose")
+    close(model.components, pcacli.fit(NUMBERS.join(SHEET["dose"]), 2, weights="dose").components)
+    assert list(model.project(frame, metadata=SHUFFLED)["group"]) == list(SHEET["group"])
+
+
 def test_a_frame_from_python():
     scores = pcacli.fit(TABLE, 1).project(TABLE[::-1], metadata=SHUFFLED.set_index("sample"))
     assert list(scores["group"]) == list(SHEET["group"][::-1]) and list(scores.index) == list(

@@ -162,7 +162,9 @@ def test_totals_that_say_so():
     close(pcacli.fit(table, suspects="drop").mean, FRAME.mean())
 
 
-@pytest.mark.parametrize("transform", TRANSFORMS)
+@pytest.mark.parametrize(
+    "transform", [{"total": "total:9", "savgol": "savgol:3:1:0"}.get(name, name) for name in TRANSFORMS]
+)
 def test_suspects_are_judged_before_any_step(transform):
     table = with_values({(3, 1): -999, (4, 1): -999}, with_row(FRAME.sum(), "Total", 40))
     content = Path(export("t.csv", table)).read_bytes()

@@ -22,7 +22,7 @@ FRAME = measured(300)
         "reduce t.csv --out-dir o --to ods",
         "reduce t.csv --save-model m.pkl",
         "check t.csv -o o.png",
-        "explain t.csv -o o.xlsx",
+        "explain t.csv -o o.parquet",
         "explain t.csv -o o.html",
         "explain t.csv --format json -o o.csv",
         "explain t.csv --report o.pdf",

@@ -42,6 +42,21 @@ def test_scores_and_a_model_for_rows_that_lack_some_levels():
     )
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_categories_alone(name):
+    frame = FRAME[["size"]].assign(side=np.where(NUMBERS["c1"] > 30, "left", "right"))
+    export("t.csv", frame)
+    frame.to_parquet("t.parquet")
+    levels = pd.get_dummies(frame)[["size_M", "size_None", "size_S", "side_left", "side_right"]].astype(float)
+    oracle = svd(levels / levels.mean() ** 0.5, "none", ddof=0)
+    fitted = run(f"reduce {name} -k 2 --ddof 0 --categories size,side --save-model m.json")
+    close(fitted.scores, oracle.scores[:, :2])
+    assert run(f"reduce {name} --model m.json").content == fitted.content
+    close(explain(f"{name} --categories size,side")["eigenvalues"], oracle.eigenvalues[:3])
+    close(pcacli.fit(frame, categories="size,side").eigenvalues, oracle.eigenvalues[:3])
+    run(f"check {name} --model m.json")
+
+
 def test_a_missing_category_is_a_gap():
     frame = FRAME.copy()
     frame.loc[[3, 8], "size"] = ["NA", ""]

@@ -105,7 +105,10 @@ def _draw_loadings(figure: Figure, plane: Plane, has_pair: bool) -> list[str]:
     elif (positions := loadings.positions_along(explanation)) is not None:
         loadings.curves(figure.add_subplot(), explanation, positions, components[:3])
     else:
-        return loadings.bars(figure, explanation, components)
+        caption = loadings.bars(figure, explanation, components)
+        if len(components) < explanation.k and not has_pair:
+            caption.append(f"The first {len(components)} of {explanation.k} components.")
+        return caption
     return []
 
 

@@ -144,7 +144,7 @@ class Plane:
 
 
 def name_rows(axes: Axes, rows: list[NamedPoint], font: float) -> None:
-    place_names(axes, rows, (3,), fontsize=max(font - 2, 5.5), color="0.25")
+    place_names(axes, rows, (3, 9), fontsize=max(font - 2, 5.5), color="0.25")
 
 
 def name_arrows(axes: Axes, tips: list[NamedPoint], font: float) -> None:
@@ -169,9 +169,8 @@ def _draw_arrows(axes: Axes, names: Sequence[str], tips: Floats, **style: Any) -
 
 
 def _ellipse(points: Floats) -> Floats:
-    """The outline that holds 95% of a normal group, with F's quantile for 2 and n-1 degrees of freedom."""
-    freedom = len(points) - 1
-    radius = np.sqrt(freedom * ((1 - _LEVEL) ** (-2 / freedom) - 1))
+    """The outline that holds 95% of a normal group with this mean and covariance."""
+    radius = np.sqrt(-2 * np.log(1 - _LEVEL))
     variances, directions = np.linalg.eigh(np.cov(points.T))
     angles = np.linspace(0, 2 * np.pi, 120)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -17,6 +17,7 @@ from pcacli.run.depth import about_depth
 
 _ROWS_TO_TELL_BY = 1000
 _MOST_NAMED = 3
+_MANY_GAPS = 0.02
 
 
 def advice_on(solution: Solution, share: float, insists_on_parallel: bool) -> Advice:
@@ -50,6 +51,7 @@ def pitfalls_of(model: Model, solution: Solution, fitted_rows: Dataset | None) -
         return []
     first = fitted_rows.cache.first_block if fitted_rows else None
     found = _dominant_column(model, solution) + _duplicates(model, solution, first)
+    found += _imputed(model)
     if fitted_rows and first:
         found += _counters(model, first) + about_depth(fitted_rows, model)
     return found
@@ -80,6 +82,15 @@ def _duplicates(model: Model, solution: Solution, first: Block | None) -> list[s
         [f"'{model.columns[one]}' and '{model.columns[other]}'" for one, other in pairs], _MOST_NAMED
     )
     return [f"Duplicate columns, perhaps in other units, count twice: {named}. See --exclude."]
+
+
+def _imputed(model: Model) -> list[str]:
+    if model.gap_step.missing != "impute" or (model.gap_share or 0) < _MANY_GAPS:
+        return []
+    return [
+        f"{model.gap_share:.0%} of the values are imputed from the components, so those look stronger. "
+        "For how many to keep, and for tests, compare with --missing mean."
+    ]
 
 
 def _counters(model: Model, first: Block) -> list[str]:

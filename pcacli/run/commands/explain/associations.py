@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
 from pcacli.data.labels import Groups, Label
 from pcacli.data.names import names_picked
-from pcacli.pca.arrays import Floats
+from pcacli.pca.arrays import Floats, joined
 from pcacli.pca.solution import Solution
 from pcacli.report.explanation import Association
 from pcacli.run.related import label_of
 
 _MOST_GROUPS = 10_000
+_CLASSES = range(3, 13)  # two have a correlation that says the same
 _ROWS_TO_TELL_BY = 100
 
 
@@ -88,39 +90,50 @@ def associations_of(rows: Dataset, solution: Solution, supplementary: Sequence[s
     wanted = names_picked(supplementary, (*rows.source.names, *rows.roles.joined), "--supplementary")
     names = [name for name in rows.roles.labels if name in wanted or name in rows.roles.joined]
     labels = [label_of(rows, name) for name in names]
-    origins = _origins(rows, labels)
-    if not origins:
+    readings = _readings(rows, labels)
+    if not readings:
         return []
-    sums = rows.gather(partial(_sum_up, solution, labels, origins), _merged, "relating")
+    sums = rows.gather(partial(_sum_up, solution, readings), _merged, "relating")
     with np.errstate(divide="ignore", invalid="ignore"):
-        return [own.association(name) for own, name in zip(sums, names, strict=True)]
+        found = [own.association(reading.label.name) for own, reading in zip(sums, readings, strict=True)]
+    return [
+        association._replace(is_second=reading.is_second)
+        for association, reading, own in zip(found, readings, sums, strict=True)
+        if not reading.is_second or (len(own.sums) in _CLASSES and not np.isnan(association.values).all())
+    ]
 
 
-def _origins(rows: Dataset, labels: list[Label]) -> list[float | None]:
-    """Each label's first number, or None if it holds groups. A short first block may not tell."""
+class _Reading(NamedTuple):
+    label: Label
+    origin: float | None  # its first number; None to take it as groups
+    is_second: bool = False  # batches 1, 2 and 3 may be amounts or classes, so they are taken as both
+
+
+def _readings(rows: Dataset, labels: list[Label]) -> list[_Reading]:
+    """By the block with most values of each label: a short first one may not tell."""
     first = rows.first_block
     seen = [_look(labels, first)] if first and len(first) >= _ROWS_TO_TELL_BY else []
     if not seen or not all(count for count, _ in seen[0]):
         seen = list(rows.map(partial(_look, labels), "relating"))
-    return [max(own, key=lambda look: look[0])[1] for own in zip(*seen, strict=True)]
+    return joined(max(own, key=lambda look: look[0])[1] for own in zip(*seen, strict=True))
 
 
-def _look(labels: list[Label], block: Block) -> list[tuple[int, float | None]]:
-    """How many values each label has here, and its origin by those."""
-    looks: list[tuple[int, float | None]] = []
+def _look(labels: list[Label], block: Block) -> list[tuple[int, list[_Reading]]]:
+    looks = []
     for label in labels:
-        if label.holds_numbers(block):
-            numbers = label.numbers(block)
-            numbers = numbers[~np.isnan(numbers)]
-            looks.append((len(numbers), float(numbers[0])))
-        else:
-            looks.append((int(np.count_nonzero(label.groups(block).codes >= 0)), None))
+        if not label.holds_numbers(block):
+            looks.append((int(np.count_nonzero(label.groups(block).codes >= 0)), [_Reading(label, None)]))
+            continue
+        numbers = label.numbers(block)
+        numbers = numbers[~np.isnan(numbers)]
+        readings = [_Reading(label, float(numbers[0]))]
+        if (numbers == np.rint(numbers)).all() and len(np.unique(numbers)) < _CLASSES.stop:
+            readings.append(_Reading(label, None, is_second=True))
+        looks.append((len(numbers), readings))
     return looks
 
 
-def _sum_up(
-    solution: Solution, labels: list[Label], origins: list[float | None], block: Block
-) -> list[_Sums]:
+def _sum_up(solution: Solution, readings: list[_Reading], block: Block) -> list[_Sums]:
     scores = solution.project(block.values) - solution.project(solution.scaling.means[None])
     weights = np.ones(len(block)) if block.weights is None else block.weights
     scores[weights == 0] = 0
@@ -128,7 +141,7 @@ def _sum_up(
         _OfGroups.of(label.groups(block), scores, weights)
         if origin is None
         else _OfNumbers.of(label.numbers(block), origin, scores, weights)
-        for label, origin in zip(labels, origins, strict=True)
+        for label, origin, _ in readings
     ]
 
 

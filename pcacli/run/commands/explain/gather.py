@@ -70,6 +70,8 @@ def of_rows(options: ExplainOptions, items: Sequence[Item], job: Job) -> Explana
     explanation.rows_used = (rows.tally or tally).used
     explanation.facts = facts_about(rows, model, tally)
     explanation.notes = notes_about(rows, model, tally)
+    if model.rotate and explanation.k == 1:
+        explanation.notes.append(Note("one component cannot be rotated; for more, give -k", warning=True))
     if not is_fitted_now:
         explanation.notes.append(Note("the components and their shares are the model's, not these rows' own"))
     return explanation
