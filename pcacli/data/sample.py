@@ -25,7 +25,9 @@ class SampledRows(NamedTuple):
 
     def up_to(self, highest_lot: int) -> SampledRows:
         rows = np.flatnonzero(self.lots <= highest_lot)
-        return SampledRows(self.lots[rows], self.values[rows], self.gaps[rows], self.weights[rows])
+        values = self.values.take(rows, axis=0) if self.values.flags.c_contiguous else self.values[rows]
+        gaps = self.gaps[rows] if any(self.gaps.strides) else np.broadcast_to(False, values.shape)
+        return SampledRows(self.lots[rows], values, gaps, self.weights[rows])
 
     def usable(self) -> Floats:
         """The rows that a fit takes and a check judges."""
@@ -66,20 +68,25 @@ class Sample:
 
     def add(self, later: Sample) -> None:
         self._parts += [part.up_to(self._highest_lot) for part in later._parts]
-        lots = np.concatenate([part.lots for part in self._parts])
-        if len(lots) > 1.25 * self._size:
-            self._keep_lowest(lots)
+        held = self._raise_the_bar()
+        if held > 2 * self._size:
+            self._drop_losers()
 
     def rows(self) -> SampledRows:
         """They share no memory with the blocks."""
-        self._keep_lowest(np.concatenate([part.lots for part in self._parts]))
+        if self._raise_the_bar() > self._size:
+            self._drop_losers()
         self._parts = [SampledRows(*map(np.concatenate, zip(*self._parts, strict=True)))]
         return self._parts[0]
 
-    def _keep_lowest(self, lots: Hashes) -> None:
-        if len(lots) <= self._size:
-            return
-        self._highest_lot = int(np.partition(lots, self._size - 1)[self._size - 1])
+    def _raise_the_bar(self) -> int:
+        """It returns the number of rows that are held."""
+        lots = np.concatenate([part.lots for part in self._parts])
+        if len(lots) > self._size:
+            self._highest_lot = int(np.partition(lots, self._size - 1)[self._size - 1])
+        return len(lots)
+
+    def _drop_losers(self) -> None:
         for at, part in enumerate(self._parts):  # one at a time, so that there are never two of all
             self._parts[at] = part.up_to(self._highest_lot)
         self._parts = [part for part in self._parts if len(part.lots)]
