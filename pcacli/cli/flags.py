@@ -51,7 +51,7 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
     default = field.default
     shown_default: str | bool = False
     text = about["help"]
-    if field.name == "transform":  # options.py cannot name its choices: the steps import that file
+    if field.name == "transform":  # the options cannot name its choices: the steps import those
         text += (
             " "
             + "; ".join(f"{entry.spelling}, {entry.transform_help}" for entry in TRANSFORMS.values())

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import sub
 
 import numpy as np
 
@@ -91,7 +92,7 @@ class Scaling:
     @cached_property
     def dimensions(self) -> int:
         """The columns that vary, less one for each category: its levels add up to 1."""
-        ends = len(self.variances) - np.cumsum([0, *reversed(self.method.categories)])
+        ends = accumulate(reversed(self.method.categories), sub, initial=len(self.variances))
         tied = sum(bool(self.variances[start:stop].any()) for stop, start in pairwise(ends))
         return int(np.count_nonzero(self.variances)) - tied
 

@@ -50,9 +50,8 @@ class Needs(NamedTuple):
 
 def fit(as_read: Dataset, job: Job, needs: Needs, related: Related) -> tuple[Dataset, Model]:
     """The rows as the model prepares them, and the model."""
-    options = replace(job.fit_options, categories=related.categories)
-    if options.scale is None and not options.categories:
-        options = replace(options, scale=as_read.source.default_scale)
+    scale = job.fit_options.scale or ("std" if related.categories else as_read.source.default_scale)
+    options = replace(job.fit_options, scale=scale, categories=related.categories)
     as_read.cache.expect_more_passes()
     screened, fill_codes = drop_suspects(as_read)
     filled = _without_empty_columns(screened)
