@@ -52,11 +52,8 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
     shown_default: str | bool = False
     text = about["help"]
     if field.name == "transform":  # the options cannot name its choices: the steps import those
-        text += (
-            " "
-            + "; ".join(f"{entry.spelling}, {entry.transform_help}" for entry in TRANSFORMS.values())
-            + "."
-        )
+        choices = "; ".join(f"{entry.spelling}, {entry.transform_help}" for entry in TRANSFORMS.values())
+        text += f" {choices}."
     if default == ():  # it may be repeated
         kind = list[str] | None
         default = None

@@ -17,6 +17,7 @@ from pcacli.data.source import PendingBlock, Rereading, Source
 from pcacli.data.suspects.watch import Watch
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
+from pcacli.pca.arrays import joined_weights
 from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Merge, Summarise
 from pcacli.system.progress import Progress, unwatched
@@ -104,6 +105,13 @@ class Dataset:
             total.add(tally)
             yield part
 
+    def count(self, tally_of: Callable[[Block], Tally], stage: str) -> Tally:
+        """A pass for the tally alone."""
+        total = Tally()
+        for _ in self.map_counting(lambda block: (None, tally_of(block)), total, stage):
+            pass
+        return total
+
     def gather[Part](self, work: Callable[[Block], Part], merge: Merge[Part], stage: str) -> Part:
         """Like `map`, with the parts merged into one."""
         return merge(self.map(work, stage))
@@ -122,11 +130,9 @@ class Dataset:
 
         def summarise_group(group: list[PendingBlock]) -> Part:
             blocks = [read() for read in group]
-            values = np.concatenate([block.fitted_values for block in blocks])
-            if all(block.fitted_weights is None for block in blocks):
-                return summarise(values, None)
-            weights = [np.ones(len(block)) if block.weights is None else block.weights for block in blocks]
-            return summarise(values, np.concatenate([own[own > 0] for own in weights]))
+            values = [block.fitted_values for block in blocks]
+            weights = joined_weights(values, [block.fitted_weights for block in blocks])
+            return summarise(np.concatenate(values), weights)
 
         return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
 

@@ -1,6 +1,6 @@
 """The types of array, and how large ones are cut into blocks and put together again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -52,6 +52,14 @@ def weighed(centred: Floats, weights: Weights, unit: float = 1) -> Floats:
     if weights is not None or unit != 1:
         centred *= np.sqrt(unit if weights is None else unit * weights[:, None])
     return centred
+
+
+def joined_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:
+    """Those of the blocks' rows, end to end."""
+    if all(own is None for own in weights):
+        return None
+    each = [np.ones(len(block)) if own is None else own for block, own in zip(blocks, weights, strict=True)]
+    return np.concatenate(each)
 
 
 def summed(arrays: Iterable[Floats]) -> Floats:

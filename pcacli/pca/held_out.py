@@ -174,12 +174,10 @@ class Folds:
             columns = Transposed(runs, rest.centre, rest.inverse_scales, self.host, weights)
             return Side(columns, np.ones(rest.count), is_transposed=True)
         whole = self.scaling
-        shift = (rest.centre - whole.centre) * math.sqrt(
-            rest.count / unit
-        )  # the rest have a mean of their own
-        removed = (
-            np.vstack([weighed(values - whole.centre, self.weights[positions]), shift]) * whole.inverse_scales
-        )
+        # The rest have a mean of their own.
+        shift = (rest.centre - whole.centre) * math.sqrt(rest.count / unit)
+        centred = weighed(values - whole.centre, self.weights[positions])
+        removed = np.vstack([centred, shift]) * whole.inverse_scales
         return _Downdated(self.scatter, removed, rest.inverse_scales * whole.scales * math.sqrt(unit))
 
 

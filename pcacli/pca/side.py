@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Weights, joined, summed, weighed
+from pcacli.pca.arrays import Floats, Weights, joined, joined_weights, summed, weighed
 from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Mapped, Rows, Transposed
 from pcacli.pca.scaling import Scaling
@@ -112,8 +112,5 @@ def _centred(centre: Floats, unit: float, values: Floats, weights: Weights) -> t
 
 
 def _all_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:
-    if all(own is None for own in weights):
-        return None
-    each = [np.ones(len(block)) if own is None else own for block, own in zip(blocks, weights, strict=True)]
-    whole = np.concatenate(each)
-    return whole / whole.mean()
+    whole = joined_weights(blocks, weights)
+    return None if whole is None else whole / whole.mean()

@@ -107,9 +107,8 @@ class Solution:
         if not self.rotation:
             return self.shares
         loadings = self.loadings
-        return (self.rotation.correlations * (loadings @ loadings.T)).sum(
-            axis=1
-        ) / self.scaling.total_variance
+        variances = (self.rotation.correlations * (loadings @ loadings.T)).sum(axis=1)
+        return variances / self.scaling.total_variance
 
     def first(self, k: int) -> Solution:
         """With only the leading `k` components. Fewer lose any rotation."""

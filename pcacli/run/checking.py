@@ -39,8 +39,7 @@ class Check:
 
     def count_rows(self) -> None:
         """For a caller that has no use for each row's result."""
-        for _ in self.rows.map_counting(partial(_only_tally, self.product), self.tally, "checking"):
-            pass
+        self.tally.add(self.rows.count(partial(_only_tally, self.product), "checking"))
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -174,6 +173,6 @@ class Check:
         return share <= 2 * usual + chance and 2 * (1 - share) >= 1 - usual
 
 
-def _only_tally(product: Checked, block: Block) -> tuple[None, Tally]:
+def _only_tally(product: Checked, block: Block) -> Tally:
     _, tally = product.make(block)
-    return None, tally
+    return tally

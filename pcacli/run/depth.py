@@ -51,14 +51,16 @@ def about_depth(rows: Dataset, model: Model) -> list[str]:
 
 def _are_counts(values: Floats, is_logged: bool) -> bool:
     """Answers on a scale, and pixels, are whole numbers too, but small ones."""
+    are_many = values.shape[1] >= _MANY_COLUMNS
+    if not (is_logged or are_many):
+        return False
     if (values < 0).any() or not len(values):
         return False
-    are_many = values.shape[1] >= _MANY_COLUMNS
     largest = np.fmax.reduce(values, axis=None)
     if not largest > (10 if is_logged else 255):
         return False
     are_whole = not (np.abs(values - np.rint(values)) > 0).any()
-    return (are_whole or are_many) if is_logged else (are_whole and are_many)
+    return are_whole or (is_logged and are_many)
 
 
 def _totals_and_scores(steps: Sequence[Change], solution: Solution, block: Block) -> Moments:

@@ -1,6 +1,5 @@
 """--robust: rows far from the majority get the weight 0, and the fit is then an ordinary one."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +8,7 @@ from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
 from pcacli.data.matrix import Matrix
 from pcacli.data.sample import Sample
+from pcacli.data.tally import Tally
 from pcacli.errors import PcaError
 from pcacli.options import FitOptions
 from pcacli.pca.arrays import Floats
@@ -36,8 +36,8 @@ class _LeaveOutOutliers:
 
 
 def without_outliers(rows: Dataset, options: FitOptions) -> Dataset:
-    samples = rows.gather(lambda block: [Sample.of(block)], _merged, "reading")
-    sample = samples[0].rows().usable() if samples else np.empty(0)
+    drawn = rows.count(lambda block: Tally(gathered=Sample.of(block)), "reading").gathered
+    sample = drawn.rows().usable() if isinstance(drawn, Sample) else np.empty(0)
     if len(sample) < LEAST_ROWS:
         raise PcaError(f"--robust needs {LEAST_ROWS} complete rows to tell a majority", "leave it out")
 
@@ -51,15 +51,3 @@ def without_outliers(rows: Dataset, options: FitOptions) -> Dataset:
     if not Scaling.of(measure(Matrix(sample)), options.method).greatest_rank:
         return rows
     return rows.through(_LeaveOutOutliers(majority_of(sample, fit)))
-
-
-def _merged(lists: Iterable[list[Sample]]) -> list[Sample]:
-    """One, or none where there were no blocks."""
-    whole: list[Sample] = []
-    for samples in lists:
-        for sample in samples:
-            if whole:
-                whole[0].add(sample)
-            else:
-                whole.append(sample)
-    return whole

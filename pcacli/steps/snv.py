@@ -4,6 +4,7 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.pca.scaling import ROUNDING
+from pcacli.steps.rowwise import row_means
 from pcacli.steps.step import Step
 
 
@@ -17,7 +18,7 @@ class Snv(Step):
     def apply(self, block: Block) -> Block:
         gaps = np.isnan(block.values)
         counts = gaps.shape[1] - gaps.sum(axis=1, keepdims=True)
-        means = np.where(gaps, 0, block.values).sum(axis=1, keepdims=True) / np.maximum(counts, 1)
+        means = row_means(block.values)
         centred = block.values - means
         spreads = np.linalg.norm(np.where(gaps, 0, centred), axis=1, keepdims=True)
         spreads /= np.sqrt(np.maximum(counts - 1, 1))

@@ -22,9 +22,8 @@ class Step(Validated, ABC):
     """
 
     name: ClassVar[str]  # as in STEPS
-    arguments: ClassVar[
-        tuple[str, ...]
-    ] = ()  # its fields, where --transform gives them and it learns nothing
+    # Its fields, where --transform gives them and it learns nothing.
+    arguments: ClassVar[tuple[str, ...]] = ()
     evens_totals: ClassVar[bool] = False  # whether a row's overall size is taken out
     mixes_columns: ClassVar[bool] = True  # whether a value's result depends on the others in its row
     cannot_undo: ClassVar[str] = ""  # if so, the note that goes with reconstructed rows

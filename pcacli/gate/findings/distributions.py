@@ -34,12 +34,12 @@ def _message(comparison: Comparison, at: int) -> str:
     name = comparison.names[at]
     if comparison.transforms:
         name += f" (after {', '.join(comparison.transforms)})"
-    if stuck := _stuck(comparison, at, values):
-        return f"{name}: {stuck}"
     old_mean = float(scaling.means[at])
     old_spread = float(scaling.spreads[at])
     if not old_spread:
         return f"{name}: was always {old_mean:.10g}, now {_range_of(values)}"
+    if stuck := _stuck(comparison, at, values):
+        return f"{name}: {stuck}"
     moves = _other_unit(comparison, at, values) or _moves(values, old_mean, old_spread)
     return f"{name}: {'; '.join([*moves, _at_largest_gap(comparison, at)])}"
 
@@ -50,8 +50,6 @@ def _stuck(comparison: Comparison, at: int, values: Floats) -> str:
     middle = np.sort(values)[len(values) // 2]
     share = np.count_nonzero(values == middle) / len(values)
     if len(values) < 2 or share < 0.5 or (share < 1 and old.shares[at].max() > share / 4):
-        return ""
-    if not comparison.monitor.solution.scaling.spreads[at]:
         return ""
     return f"stuck at {middle:.10g} in {percent(share)} of its values"
 

@@ -85,8 +85,6 @@ def _legend(figure: Figure, legend: Legend, font: float, letters: int) -> DrawnL
         "borderaxespad": 0,
         "labelspacing": 0.25,
         "handletextpad": 0.2,
-    }
-    style |= {
         "columnspacing": 0.9,
         "handlelength": 1.2,
         "title_fontproperties": {"size": font, "weight": "bold"},

@@ -9,6 +9,7 @@ from matplotlib.colors import Normalize, to_hex
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
+from pcacli.errors import counted
 from pcacli.pca.arrays import Indices
 from pcacli.report.explanation import MOST_GROUPS, Grouping, ShownRows
 from pcacli.report.figures.canvas import COLOURS
@@ -82,7 +83,7 @@ class Marks:
         self.groups = places[grouping.codes]
         rest = []
         if smaller := len(grouping.names) - len(told_apart):
-            rest.append(f"{smaller:,} more group{'s' if smaller > 1 else ''}")
+            rest.append(counted(smaller, "more group"))
         if (grouping.codes < 0).any():
             rest.append("no value")
         of_rest = Entry(", or ".join(rest), _GREY, "o")

@@ -14,6 +14,7 @@ from pcacli.options import ExplainOptions
 from pcacli.pca.arrays import Floats
 from pcacli.report.escape import all_abridged
 from pcacli.report.explanation import Explanation
+from pcacli.report.figures.canvas import COLOURS
 from pcacli.report.figures.marks import Marks
 from pcacli.report.figures.placing import NamedPoint, place_names
 
@@ -88,7 +89,7 @@ class Plane:
         if found:
             tips = np.nan_to_num([own.values[self.pair] for own in found])
             named += _draw_arrows(
-                axes, [own.name for own in found], tips, color="#0072B2", linestyle=(0, (3, 2))
+                axes, [own.name for own in found], tips, color=COLOURS[0], linestyle=(0, (3, 2))
             )
         return named
 

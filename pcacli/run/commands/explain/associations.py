@@ -23,21 +23,19 @@ _ROWS_TO_TELL_BY = 100
 
 @dataclass(eq=False)
 class _OfNumbers:
-    """Weighted sums over the rows that have a value. `origin` keeps large values from losing their digits."""
+    """Weighted sums over the rows that have a value."""
 
-    origin: float
     sums: Floats  # of 1, x and x², then for each component of s, s² and xs
 
     @classmethod
     def of(cls, numbers: Floats, origin: float, scores: Floats, weights: Floats) -> _OfNumbers:
+        """`origin` keeps large values from losing their digits."""
         has_value = ~np.isnan(numbers)
         x = numbers[has_value] - origin
         scores = scores[has_value]
         weights = weights[has_value]
         of_x = [weights.sum(), weights @ x, weights @ x**2]
-        return cls(
-            origin, np.concatenate([of_x, weights @ scores, weights @ scores**2, (weights * x) @ scores])
-        )
+        return cls(np.concatenate([of_x, weights @ scores, weights @ scores**2, (weights * x) @ scores]))
 
     def add(self, later: _OfNumbers) -> None:
         self.sums += later.sums

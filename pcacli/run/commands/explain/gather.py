@@ -64,7 +64,7 @@ def of_rows(options: ExplainOptions, items: Sequence[Item], job: Job) -> Explana
                 rows, replace(model, k=explanation.k), explanation, options
             )
         else:
-            tally = rows.tally or _count_rows(rows)
+            tally = rows.tally or rows.count(Tally.of, "reading")
 
     explanation.row_count = tally.row_count
     explanation.rows_used = (rows.tally or tally).used
@@ -167,10 +167,3 @@ def _adequacy(rows: Dataset, model: Model) -> Adequacy:
             f"--adequacy has no value with a constant column: {listing(constant)}", "see --exclude"
         )
     return Adequacy.of(moments)
-
-
-def _count_rows(rows: Dataset) -> Tally:
-    total = Tally()
-    for tally in rows.map(Tally.of, "reading"):
-        total.add(tally)
-    return total
