@@ -5,20 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Weights
+from pcacli.pca.arrays import Floats, Indices, Weights
 from pcacli.pca.rows import Rows
 
 
 class ColumnStats(NamedTuple):
-    has_gaps: bool
     row_count: int
-    counts: Floats  # of the values that are there, each by its row's weight
+    present: Indices  # the number of values that are there
+    counts: Floats  # of the same, each by its row's weight
     means: Floats
     squares: Floats  # summed, about the mean
 
     @property
+    def has_gaps(self) -> bool:
+        return bool((self.present < self.row_count).any())
+
+    @property
     def variances(self) -> Floats:
-        return self.squares / _or_1(self.counts)
+        """With n-1, each column's weights being scaled to a mean of 1. Gaps give each column its own n."""
+        mean_weights = self.counts / np.maximum(self.present, 1)
+        return self.squares / _or_1(self.counts - mean_weights)
 
 
 def measure_columns(rows: Rows) -> ColumnStats:
@@ -35,19 +41,20 @@ def stats_of(values: Floats, weights: Weights) -> ColumnStats:
     centred = np.where(gaps, 0, values - means)
     shift = each @ centred / _or_1(counts)  # so that a constant column's mean is its value
     squares = each @ np.square(centred, out=centred) - counts * shift**2
-    return ColumnStats(bool(gaps.any()), len(values), counts, means + shift, squares)
+    present = len(values) - gaps.sum(axis=0)
+    return ColumnStats(len(values), present, counts, means + shift, squares)
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def merge_stats(parts: Iterable[ColumnStats]) -> ColumnStats:
-    total = ColumnStats(False, 0, np.zeros(1), np.zeros(1), np.zeros(1))
+    total = ColumnStats(0, np.zeros(1, np.intp), np.zeros(1), np.zeros(1), np.zeros(1))
     for part in parts:
         counts = total.counts + part.counts
         difference = part.means - total.means
         share = part.counts / _or_1(counts)
         total = ColumnStats(
-            has_gaps=total.has_gaps or part.has_gaps,
             row_count=total.row_count + part.row_count,
+            present=total.present + part.present,
             counts=counts,
             means=total.means + share * difference,
             squares=total.squares + part.squares + total.counts * share * difference**2,

@@ -1,6 +1,7 @@
 """The transforms, and --top after them."""
 
 import numpy as np
+import pytest
 from support import close, put, run, save, svd
 
 
@@ -22,3 +23,11 @@ def test_transforms_and_top():
         "line 3, column 'y'"
         in run("reduce --transform log1p", put("t.csv", "x,y / 1,2 / 3,-1"), code=1).errors
     )
+
+
+@pytest.mark.parametrize("weights", ["", "--weights w"])
+def test_top_ranks_columns_with_gaps_by_their_sample_variance(weights):
+    # With n-1, a has 2 and b 1.92. With n, a would have 1 and b 1.44.
+    table = put("t.csv", "a,b,c,w / -1,-1.2,10,0.1 / 1,1.2,-10,0.1 / ,-1.2,5,0.1 / ,1.2,-4,0.1")
+    fitted = run(f"reduce --top 2 --missing mean -k 2 --label w {weights}", table)
+    close(fitted.scores, svd(np.array([[-1, 10], [1, -10], [0, 5], [0, -4.0]])).scores)
