@@ -54,14 +54,14 @@ _FIT_ONLY = (
     *(field.name for field in fields(FitOptions) if field.name not in FIT_OPTIONS_OF_MODELS),
     "save_model",
 )
-_NOT_FOR_SCORES = ("label", "columns", "transpose", "metadata", "flags", "below", "bands", "grey")
+_NOT_FOR_SCORES = ("label", "columns", "transpose", "metadata", "flags", "below", "bands", "stack", "grey")
 
 _COMMANDS: dict[str, tuple[Callable[..., None], Sequence[str]]] = {  # with the options that each lacks
     "reduce": (reduce, ()),
-    "explain": (explain, ("to", "decimals")),
-    "check": (check, ()),
-    "reconstruct": (reconstruct, _FIT_ONLY + _NOT_FOR_SCORES),
-    "compress-image": (compress_image, ("decimals", "combine")),
+    "explain": (explain, ("to", "decimals", "dtype", "unit_length")),
+    "check": (check, ("dtype", "unit_length")),
+    "reconstruct": (reconstruct, (*_FIT_ONLY, *_NOT_FOR_SCORES, "unit_length")),
+    "compress-image": (compress_image, ("decimals", "dtype", "unit_length", "combine")),
 }
 
 

@@ -20,5 +20,5 @@ def check(
     from pcacli.run.paths import are_several
 
     job = Job(read_options, fit_options, model_options, write_options, run_options)
-    is_batch = are_several(inputs) and not run_options.combine
+    is_batch = are_several(inputs) and not job.run_options.combine
     run(check_command(check_options, job, is_batch), inputs, job)

@@ -36,11 +36,11 @@ def explain(
     terminal = Terminal()
     if os.isatty(1) and not write_options.output:
         terminal = Terminal(shutil.get_terminal_size().columns, colour=not os.environ.get("NO_COLOR"))
+    job = Job(read_options, fit_options, model_options, write_options, run_options)
     audience = Audience(
         terminal,
         arguments=sys.argv[1:],
         inputs=paths,
-        is_one_of_several=not run_options.combine and are_several(paths),
+        is_one_of_several=not job.run_options.combine and are_several(paths),
     )
-    job = Job(read_options, fit_options, model_options, write_options, run_options)
     run(explain_command(options, audience, job), paths, job)

@@ -13,12 +13,16 @@ _MOST_NOTES = 8
 class Ledger:
     done: int = 0
     failed: int = 0
+    up_to_date: int = 0
     passed: int = 0
     did_not_pass: int = 0
     notes: Counter[Note] = field(default_factory=Counter)
     sizes: list[tuple[int, int]] = field(default_factory=list)
 
     def add(self, summary: Summary) -> None:
+        if summary.was_up_to_date:
+            self.up_to_date += 1
+            return
         self.done += 1
         if summary.gate_failed:
             self.did_not_pass += 1
@@ -34,6 +38,8 @@ class Ledger:
 
     def last_line(self) -> str:
         parts = [f"done: {counted(self.done, 'file')}"]
+        if self.up_to_date:
+            parts.append(f"{self.up_to_date:,} up to date")
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if self.passed == self.done and self.passed and not self.failed:

@@ -13,6 +13,7 @@ from pcacli.run.batch import run_batch
 from pcacli.run.command import Command, JointOutput
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.start import start
+from pcacli.run.update import Recipes, outputs_of_one_run
 from pcacli.system.pipes import ReaderGone
 
 _DONE = 0
@@ -23,7 +24,7 @@ _DID_NOT_PASS = 3
 def run(command: Command, paths: Sequence[str], job: Job) -> None:
     command.require_formats(job)
     bar = ProgressBar(job.write_options.quiet)
-    job = replace(job, progress=bar)
+    job = replace(job, progress=bar, is_live=command.is_live(job))
     with closing(bar), start(paths, command.reads, job, command.further_outputs) as (items, job, notes):
         show_notes(notes, job.write_options.quiet)
         if command.is_batch(paths, job):
@@ -51,6 +52,12 @@ class _Joint:
 
 
 def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -> int:
+    quiet = job.write_options.quiet
+    recipes = Recipes(command, job)
+    recipe = recipes.of(items)
+    if job.write_options.update and recipes.passes_over(recipe, outputs_of_one_run(command, items, job)):
+        show_notes([Note("the output is up to date")], quiet)
+        return _DONE
     joint = _Joint(command.joint_output, job)
     try:
         summary = command.run(items, job)
@@ -58,7 +65,6 @@ def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
         job.outputs.land()
         return _DONE
     bar.close()
-    quiet = job.write_options.quiet
     if not quiet:
         show(summary.facts)
     show_notes(summary.notes, quiet)
@@ -66,6 +72,7 @@ def _run_once(command: Command, items: list[Item], job: Job, bar: ProgressBar) -
         job.outputs.draft("-").write(summary.text.encode(errors="replace"))
     joint.add(summary)
     joint.write()
+    job.outputs.recipe = None if summary.gate_failed else recipe
     job.outputs.land()
     return _DID_NOT_PASS if summary.gate_failed else _DONE
 

@@ -10,6 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pcacli.data import arrow
+from pcacli.data.block import Block
+from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
 from pcacli.data.names import numbered
 from pcacli.data.source import PendingBlock, Rereading, Selection, Source
@@ -29,9 +31,11 @@ class ArraySource(Source):
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         notation = self.notation(selection)
         for span in row_spans(len(self.matrix), len(selection.numbers)):
-            others = {column: texts[span] for column, texts in self.others.items()}
-            rows = TypedRows(self, span, self.matrix[span], others)
-            yield partial(rows.block, selection, notation, len(self.matrix))
+            yield partial(self._block, span, selection, notation)
+
+    def _block(self, span: slice, selection: Selection, notation: Notation) -> Block:
+        others = {column: texts[span] for column, texts in self.others.items()}
+        return TypedRows(self, span, self.matrix[span], others).block(selection, notation, len(self.matrix))
 
     def each_input(self) -> Sequence[Source]:
         return self.split_by_input() if self.split_by_input else []

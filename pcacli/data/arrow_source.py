@@ -36,14 +36,18 @@ class ArrowSource(Source):
     @abstractmethod
     def batches(self) -> Iterable[pa.RecordBatch]: ...
 
+    def last_batches(self) -> Iterable[pa.RecordBatch]:
+        """For the blocks. A live source need not give them twice, nor in the schema's types."""
+        return self.batches()
+
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
         with naming_file(self.name):
             notation = self.notation(selection)
-            # Labels keep their own types: a float64 would round a long id.
-            types = self.schema.types
-            numeric = [at for at in sorted(selection.numbers.tolist()) if _is_number(types[at])]
+            numeric = _stored_as_numbers(self.schema, selection)
             start = 0
-            for batch in filter(len, self.batches()):
+            for batch in filter(len, self.last_batches()):
+                if self.is_live:
+                    numeric = _stored_as_numbers(batch.schema, selection)
                 yield partial(self._block, batch, start, numeric, selection, notation)
                 start += len(batch)
 
@@ -67,7 +71,7 @@ class _TableSource(ArrowSource):
         return self.table.to_batches(batch_rows(self.schema))
 
 
-def table_source(name: str, form: str, table: pa.Table, options: ReadOptions) -> Source:
+def table_source(name: str, form: str, table: pa.Table, options: ReadOptions) -> ArrowSource:
     """Of a table in memory. `name` and `form` are for messages, as in 'read: t.arrow (Arrow)'."""
     texts = table.select(text_columns(table.schema)).to_batches(1 << 16)
     return _TableSource(
@@ -116,6 +120,12 @@ def text_columns(schema: pa.Schema) -> list[int]:
 
 def batch_rows(schema: pa.Schema) -> int:
     return max(2 * BLOCK_CELLS // max(len(schema), 1), _LEAST_ROWS)
+
+
+def _stored_as_numbers(schema: pa.Schema, selection: Selection) -> list[int]:
+    """Labels keep their own types: a float64 would round a long id."""
+    types = schema.types
+    return [at for at in sorted(selection.numbers.tolist()) if _is_number(types[at])]
 
 
 def _is_number(kind: pa.DataType) -> bool:

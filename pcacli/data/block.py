@@ -1,6 +1,7 @@
 """The unit in which rows travel, from a format through the steps to the solver."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -8,14 +9,15 @@ import pyarrow as pa
 from pcacli.data import arrow
 from pcacli.data.omissions import Omissions
 from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, Indices, Mask, Weights
+from pcacli.pca.arrays import Floats, Indices, Mask, Stored, Weights, dense, is_sparse
+from pcacli.pca.sparse import pieces
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
     """Some rows. Whatever drops or changes rows keeps their labels, lines and weights with them."""
 
-    values: Floats  # (rows, columns); NaN where missing
+    stored: Stored  # (rows, columns); NaN where missing. Only busy paths need take them in this form
     columns: tuple[str, ...]
     labels: tuple[pa.Array, ...]
     file: str
@@ -26,12 +28,16 @@ class Block:
     omissions: Omissions | None = None  # the lines that its reader left out
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self.stored.shape[0]
+
+    @cached_property
+    def values(self) -> Floats:
+        return dense(self.stored)
 
     @property
-    def fitted_values(self) -> Floats:
-        """Those of the rows that count in a fit."""
-        return self.values if self.weights is None or self.weights.all() else self.values[self.weights > 0]
+    def fitted_values(self) -> Stored:
+        """Those of the rows that count in a fit, as they are stored."""
+        return self.stored if self.weights is None or self.weights.all() else self.stored[self.weights > 0]
 
     @property
     def fitted_weights(self) -> Weights:
@@ -43,17 +49,28 @@ class Block:
 
     @property
     def nbytes(self) -> int:
-        arrays = [array for array in (self.values, self.weights, self.gaps) if array is not None]
+        stored = self.stored
+        parts = (stored.data, stored.indices) if is_sparse(stored) else (stored,)
+        arrays = [array for array in (*parts, self.weights, self.gaps) if array is not None]
         in_labels = sum(label.get_total_buffer_size() for label in self.labels)
         return sum(array.nbytes for array in arrays) + in_labels + 8 * len(self.lines)
 
-    def with_values(self, values: Floats) -> Block:
-        return replace(self, values=values)
+    def with_values(self, values: Stored) -> Block:
+        return replace(self, stored=values)
+
+    def pieces(self) -> list[Indices]:
+        """Runs of its rows that are small enough to be made dense."""
+        return [np.arange(span.start, span.stop) for span in pieces(*self.stored.shape)]
+
+    def dense_piece(self, rows: Indices) -> Block:
+        piece = self.take_rows(rows)
+        progress = self.progress * len(rows) / len(self)
+        return replace(piece, stored=piece.values, progress=progress)
 
     def take_rows(self, positions: Indices) -> Block:
         return replace(
             self,
-            values=self.values[positions],
+            stored=self.stored[positions],
             labels=tuple(arrow.take(label, positions) for label in self.labels),
             lines=self.lines_at(positions),
             weights=None if self.weights is None else self.weights[positions],
@@ -75,7 +92,9 @@ class Block:
         return PcaError(message, hint, file=self.file, line=int(self.lines[row]), column=name)
 
 
-def incomplete_rows(values: Floats) -> Mask:
+def incomplete_rows(values: Stored) -> Mask:
     """A gap makes its row's sum NaN, and a matrix product is the quickest way to those sums."""
-    too_small_to_overflow = np.full(values.shape[1], 2.0**-64)
+    if is_sparse(values) or values.dtype.kind != "f":
+        return np.zeros(values.shape[0], bool)
+    too_small_to_overflow = np.full(values.shape[1], 2.0**-32, np.result_type(values, np.float32))
     return np.isnan(values @ too_small_to_overflow)

@@ -8,6 +8,7 @@ from itertools import chain
 from pcacli.data.block import Block
 from pcacli.data.cells.faults import catching, until_bad_cells
 from pcacli.data.source import PendingBlock, Rereading, Selection, Source
+from pcacli.pca.arrays import is_sparse
 from pcacli.pca.moments import NARROW
 from pcacli.system.spool import Spool
 
@@ -26,6 +27,7 @@ class BlockCache:
     def __init__(self, source: Source, selection: Selection) -> None:
         self.spools = False  # whether the first pass is kept
         self.spooled_steps: tuple[object, ...] | None = None  # that the kept blocks have been through
+        self.spooled_width = 0
         self._source = source
         self._selection = selection
         self._begun: Iterator[PendingBlock] | None = None
@@ -46,7 +48,13 @@ class BlockCache:
 
     @cached_property
     def first_block(self) -> Block | None:
-        """As read. The next pass goes on from there, so that even a pipe loses nothing."""
+        """As read, and dense."""
+        first = self.first_stored
+        return first.dense_piece(first.pieces()[0]) if first and is_sparse(first.stored) else first
+
+    @cached_property
+    def first_stored(self) -> Block | None:
+        """The next pass goes on from there, so that even a pipe loses nothing."""
         blocks = self._source.blocks(self._selection)
         first = next(until_bad_cells(map(catching, blocks)), None)
         if first is None:
@@ -60,8 +68,16 @@ class BlockCache:
         return blocks
 
     def from_spool(self) -> Iterator[PendingBlock]:
-        for number in range(len(self._spooled)):
-            yield self._spooled.pop(number) if self._is_last_pass else self._spooled[number]
+        if self._is_last_pass:
+            return _drain(self._spooled)
+        return (self._spooled[number] for number in range(len(self._spooled)))
+
+    def give_up_spool(self) -> Iterator[PendingBlock]:
+        """Its blocks, which are to be kept anew."""
+        blocks = _drain(self._spooled)
+        self._spooled = {}
+        self.spooled_steps = None
+        return blocks
 
     def keep(self, blocks: Iterator[PendingBlock], steps: tuple[object, ...]) -> Iterator[PendingBlock]:
         """The same blocks, each spooled as it is read. They have been through `steps`."""
@@ -72,6 +88,7 @@ class BlockCache:
             # A wide table's names would outweigh the few rows of a block.
             get = spool.put(replace(block, columns=()), self._size(block))
             self._spooled[number] = partial(_with_columns, get, block.columns)
+            self.spooled_width = len(block.columns)
             return block
 
         for number, read in enumerate(blocks):
@@ -79,8 +96,12 @@ class BlockCache:
         self.spooled_steps = steps
 
     def _size(self, block: Block) -> int:
-        is_view_of_source = self._source.rereading == Rereading.IN_MEMORY and not block.values.flags.owndata
-        return 0 if is_view_of_source else block.nbytes
+        is_view = not is_sparse(block.stored) and not block.stored.flags.owndata
+        return 0 if is_view and self._source.rereading == Rereading.IN_MEMORY else block.nbytes
+
+
+def _drain(spooled: dict[int, PendingBlock]) -> Iterator[PendingBlock]:
+    return (spooled.pop(number) for number in range(len(spooled)))
 
 
 def _with_columns(read: PendingBlock, columns: tuple[str, ...]) -> Block:

@@ -1,7 +1,7 @@
 """The same work on a Dask cluster: each worker runs a local Dataset over its own part of the files."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain, islice
 
@@ -25,7 +25,7 @@ class ClusterDataset(Dataset):
     @classmethod
     def like(cls, local: Dataset, cluster: Workers) -> ClusterDataset:
         find_parts = cache(partial(local.source.parts, local.roles.selection))
-        return cls(**vars(local), cluster=cluster, find_parts=find_parts)
+        return cls(**vars(replace(local)), cluster=cluster, find_parts=find_parts)
 
     @property
     def at_hand(self) -> bool:

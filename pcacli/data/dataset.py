@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import islice
-from typing import Protocol, Self
+from functools import cached_property, partial
+from itertools import islice, takewhile
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -17,17 +17,23 @@ from pcacli.data.source import PendingBlock, Rereading, Source
 from pcacli.data.suspects.watch import Watch
 from pcacli.data.tally import Tally
 from pcacli.errors import Note
-from pcacli.pca.arrays import joined_weights
+from pcacli.pca.arrays import Stored, is_sparse, joined_weights
 from pcacli.pca.moments import Moments
 from pcacli.pca.rows import Merge, Summarise
+from pcacli.pca.sparse import stacked
 from pcacli.system.progress import Progress, unwatched
-from pcacli.system.threads import threaded
+from pcacli.system.shelf import Shelf
+from pcacli.system.threads import threaded, threaded_live
 
 _USUAL_BLOCK_CELLS = 1 << 19
+_MOST_HELD_CELLS = 1 << 25  # of a wide table; more wait on disk
 
 
 class Change(Protocol):
     """All that rows need to know of a `Step`."""
+
+    @property
+    def keeps_zeros(self) -> bool: ...
 
     def apply(self, block: Block) -> Block: ...
 
@@ -44,6 +50,7 @@ class Dataset:
     watch: Watch  # shared likewise
     columns: tuple[str, ...]  # as they leave the last step
     steps: tuple[Change, ...] = ()
+    takes_sparse: bool = False  # whether its visitors do. Others get such rows dense, a few at a time
     progress: Progress = unwatched
     notes: list[Note] = field(default_factory=list)  # what was decided about these rows; shared likewise
     tally: Tally | None = None  # where a fit has counted them already
@@ -66,7 +73,12 @@ class Dataset:
 
     def over(self, part: Source) -> Dataset:
         """The same columns and steps, for some of the rows, on the machine that visits them."""
-        return Dataset.of(part, self.roles, self.watch.for_part()).through(*self.steps)
+        rows = Dataset.of(part, self.roles, self.watch.for_part()).through(*self.steps)
+        return replace(rows, takes_sparse=self.takes_sparse)
+
+    def as_sparse(self) -> Self:
+        """For visitors that take a block's `stored` values."""
+        return replace(self, takes_sparse=True)
 
     def before(self, count: int) -> Self:
         """Without the last so many steps. `columns` stays that of the last."""
@@ -89,8 +101,12 @@ class Dataset:
             block = read()
             return work(block), block.progress
 
+        if self.source.is_live:  # where a fault must not wait for others to keep it company
+            outcomes = threaded_live(visit, self._blocks())
+        else:
+            outcomes = until_bad_cells(threaded(partial(catching, visit), self._blocks()))
         done = 0.0
-        for part, progress in until_bad_cells(threaded(partial(catching, visit), self._blocks())):
+        for part, progress in outcomes:
             done += progress
             self.progress(stage, done)
             self.watch.catch_up()
@@ -116,13 +132,30 @@ class Dataset:
         """Like `map`, with the parts merged into one."""
         return merge(self.map(work, stage))
 
-    # With `host`, these two make it the solver's `Rows`.
+    # With `host`, these make it the solver's `Rows`.
     @property
     def at_hand(self) -> bool:
         return self.cache.spools or self.source.rereading <= Rereading.CHEAP
 
+    @property
+    def fill(self) -> float | None:
+        first = self._first_sparse
+        if first is None:
+            return None
+        stored = first.stored.nnz if is_sparse(first.stored) else np.count_nonzero(first.stored)
+        return stored / (len(first) * len(first.columns))
+
+    def holder(self, cells: int) -> Callable[[Stored], Any]:
+        if not self._stays_sparse and cells > _MOST_HELD_CELLS:
+            if self.at_hand and self.source.rereading != Rereading.IN_MEMORY:
+                return Shelf().put
+            self.host.require_memory(8 * cells, "a table this wide")
+        return lambda block: block
+
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         blocks_at_once = height * len(self.roles.analysed) // _USUAL_BLOCK_CELLS
+        if height and self.source.is_sparse:
+            blocks_at_once = 2 * height // len(self._first_sparse or self.first_block or [0])
         if blocks_at_once < 2:
             return self.gather(
                 lambda block: summarise(block.fitted_values, block.fitted_weights), merge, "fitting"
@@ -132,32 +165,63 @@ class Dataset:
             blocks = [read() for read in group]
             values = [block.fitted_values for block in blocks]
             weights = joined_weights(values, [block.fitted_weights for block in blocks])
-            return summarise(np.concatenate(values), weights)
+            return summarise(stacked(values), weights)
 
         return merge(threaded(summarise_group, _in_groups(self._blocks(), blocks_at_once)))
 
+    @property
+    def _stays_sparse(self) -> bool:
+        return self.source.is_sparse and self.takes_sparse and all(step.keeps_zeros for step in self.steps)
+
+    @cached_property
+    def _first_sparse(self) -> Block | None:
+        """After the steps, if rows can reach the visitors as sparse."""
+        if not self._stays_sparse:
+            return None
+        first = self.cache.first_stored
+        return _applied(self.steps, lambda: first) if first else None
+
     def _blocks(self) -> Iterator[PendingBlock]:
-        """After the steps. A plain `reduce` takes `_first_pass` to fit, and then the spool to write."""
+        """After the steps. Sparse rows stay so for as long as the steps and the visitors allow."""
+        if not self.source.is_sparse:
+            return self._spooled_after(self.steps)
+        keeping_zeros = tuple(takewhile(lambda step: step.keeps_zeros, self.steps))
+        blocks = self._spooled_after(keeping_zeros)
+        if self._stays_sparse:
+            return blocks
+        return _after(self.steps[len(keeping_zeros) :], _dense_pieces(blocks))
+
+    def _spooled_after(self, steps: tuple[Change, ...]) -> Iterator[PendingBlock]:
+        """A plain `reduce` takes `_first_pass` to fit, and then the spool to write."""
         cache = self.cache
         if cache.spooled_steps is None:
-            return self._first_pass() if cache.spools else _after(self.steps, self._as_read())
+            return self._first_pass(steps) if cache.spools else _after(steps, self._as_read())
         done = len(cache.spooled_steps)
-        if self.steps[:done] == cache.spooled_steps:
-            return _after(self.steps[done:], cache.from_spool())
-        return _after(self.steps, self._as_read())  # the spool's have been through other steps
+        if steps[:done] != cache.spooled_steps:
+            return _after(steps, self._as_read())  # the spool's have been through other steps
+        has_shrunk = steps[done:] and 2 * len(self.columns) < cache.spooled_width  # as by --top
+        if has_shrunk and self.source.rereading != Rereading.IMPOSSIBLE:
+            return cache.keep(_after(steps[done:], cache.give_up_spool()), steps)
+        return _after(steps[done:], cache.from_spool())
 
     def _as_read(self) -> Iterator[PendingBlock]:
         return self.watch.observe(self.cache.from_source())
 
-    def _first_pass(self) -> Iterator[PendingBlock]:
+    def _first_pass(self, steps: tuple[Change, ...]) -> Iterator[PendingBlock]:
         """Blocks are spooled after the steps, so that those are worked out once.
 
         A pipe's are spooled before them, since nothing else could give them back as they were read.
         """
         as_read = self._as_read()
         if self.source.rereading == Rereading.IMPOSSIBLE:
-            return _after(self.steps, self.cache.keep(as_read, steps=()))
-        return self.cache.keep(_after(self.steps, as_read), self.steps)
+            return _after(steps, self.cache.keep(as_read, steps=()))
+        return self.cache.keep(_after(steps, as_read), steps)
+
+
+def _dense_pieces(blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:
+    for read in blocks:
+        block = read()
+        yield from (partial(block.dense_piece, rows) for rows in block.pieces())
 
 
 def _after(steps: tuple[Change, ...], blocks: Iterator[PendingBlock]) -> Iterator[PendingBlock]:

@@ -20,6 +20,10 @@ class Geometry(Protocol):
     def shape_of_each_row(self) -> tuple[int, int, int] | None:
         """Where each row is a picture of its own."""
 
+    @property
+    def has_no_data(self) -> bool:
+        """Whether rows may be empty by design, as a raster's are beyond the edge of its scene."""
+
     def for_model(self) -> Geometry:
         """Without what belongs to one file only."""
 

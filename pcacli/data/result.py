@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from pcacli.data import arrow
+from pcacli.data.lists import as_lists
+from pcacli.data.vector import Vector
 from pcacli.pca.arrays import Floats
 
 
@@ -16,6 +18,10 @@ class Result(NamedTuple):
     labels: Sequence[pa.Array]
     values: Floats
     further: Sequence[pa.Array] = ()
+
+    def with_numbers_as(self, vector: Vector) -> Result:
+        """All in one column of lists."""
+        return Result(self.labels, self.values[:, :0], (as_lists(self.values, vector.fixed_size),))
 
 
 def as_table(results: Sequence[Result], names: Sequence[str]) -> pa.Table:

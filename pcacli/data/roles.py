@@ -8,6 +8,7 @@ import numpy as np
 from pcacli.data.names import is_numbered, label_names, names_picked, positions
 from pcacli.data.role_signs import first_suffixes, flagged_throughout, labels_of_numbers
 from pcacli.data.source import Selection, Source
+from pcacli.data.vector import is_place_in
 from pcacli.errors import Note, PcaError, UsageError, counted, listing
 from pcacli.pca.arrays import Indices
 
@@ -45,14 +46,18 @@ def choose_roles(source: Source, also_carried: Set[str] = frozenset(), needs_num
     options = source.options
     excluded = names_picked(options.exclude, names, "--exclude")
     carried = names_picked(options.label, names, "--label") | also_carried
-    chosen = names_picked(options.columns, names, "--columns")
+    chosen = names_picked(options.columns, (*names, *(own.name for own in source.vectors)), "--columns")
+    for vector in source.vectors:
+        if vector.name in chosen:
+            chosen = chosen.union(vector.columns) - {vector.name}
+    excluded |= source.set_aside - chosen - carried
 
     textual = {names[position] for position in np.flatnonzero(source.profile.textual)}
     flagged = flagged_throughout(source)
     textual -= flagged
     reasons = {}
     marked = set(source.marked_labels)
-    if source.transposition is None:  # a gene called ID or TARGET is no label
+    if source.transposition is None and not source.has_set_roles:  # a gene called ID or TARGET is no label
         marked.update(label_names(names))
         reasons = labels_of_numbers(source, textual | marked | carried | excluded | chosen)
 
@@ -95,12 +100,20 @@ def match_roles(
             f"the model analyses {listing(clash)}", "leave them out of --label, --supplementary and --exclude"
         )
     unwanted = {names[position] for position in positions(ignored, names) if position is not None}
+    unwanted |= source.set_aside
+    if source.is_sparse:  # a gene that the model has not met is no label
+        unwanted |= set(names).difference(source.marked_labels)
     labels = set(names) - needed - excluded - (unwanted - carried)
     return _roles(source, wanted, numbers, labels, {name: units[name] for name in units if name in wanted})
 
 
 def require_same_width(source: Source, wanted: Sequence[str], known: Sequence[str]) -> None:
     """With no names to go by, one column more or less would shift the rest. `known` are all the model's."""
+    for vector in source.vectors:
+        length = sum(is_place_in(vector.name, name) for name in known)
+        if length != vector.length:
+            message = f"'{vector.name}' has {vector.length:,} values here, and {length:,} in the model"
+            raise PcaError(message, "is it the right model?")
     if source.has_own_names:
         return
     own = [name for name in source.names if name not in source.marked_labels]

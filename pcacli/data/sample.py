@@ -7,7 +7,7 @@ import numpy as np
 
 from pcacli.data.block import Block, incomplete_rows
 from pcacli.data.hashes import Hashes, scrambled
-from pcacli.pca.arrays import Floats, Mask
+from pcacli.pca.arrays import Floats, Mask, Stored, dense, is_sparse
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 1 << 22
@@ -19,13 +19,14 @@ class SampledRows(NamedTuple):
     """As the steps leave them."""
 
     lots: Hashes
-    values: Floats
+    values: Stored  # dense and of float64, once they have been drawn
     gaps: Mask  # the cells that were missing, filled or not
     weights: Floats
 
     def up_to(self, highest_lot: int) -> SampledRows:
         rows = np.flatnonzero(self.lots <= highest_lot)
-        values = self.values.take(rows, axis=0) if self.values.flags.c_contiguous else self.values[rows]
+        is_row_major = not is_sparse(self.values) and self.values.flags.c_contiguous
+        values = self.values.take(rows, axis=0) if is_row_major else self.values[rows]
         gaps = self.gaps[rows] if any(self.gaps.strides) else np.broadcast_to(False, values.shape)
         return SampledRows(self.lots[rows], values, gaps, self.weights[rows])
 
@@ -57,10 +58,10 @@ class Sample:
     def of(cls, block: Block) -> Sample:
         """It copies nothing yet: once the sample is full, few of a block's rows get in."""
         if block.weights is not None:  # an incomplete row still tells of its other columns
-            is_wanted = (block.weights > 0) | incomplete_rows(block.values)
+            is_wanted = (block.weights > 0) | incomplete_rows(block.stored)
             block = block if is_wanted.all() else block.take_rows(np.flatnonzero(is_wanted))
-        values = block.values
-        weights = np.broadcast_to(1.0, len(values)) if block.weights is None else block.weights
+        values = block.stored
+        weights = np.broadcast_to(1.0, len(block)) if block.weights is None else block.weights
         width = values.shape[1]
         gaps = np.broadcast_to(False, values.shape) if block.gaps is None else block.gaps
         size = int(np.clip(_MOST_CELLS // width, _LEAST_ROWS, _MOST_ROWS))
@@ -76,7 +77,8 @@ class Sample:
         """They share no memory with the blocks."""
         if self._raise_the_bar() > self._size:
             self._drop_losers()
-        self._parts = [SampledRows(*map(np.concatenate, zip(*self._parts, strict=True)))]
+        parts = [part._replace(values=dense(part.values)) for part in self._parts]
+        self._parts = [SampledRows(*map(np.concatenate, zip(*parts, strict=True)))]
         return self._parts[0]
 
     def _raise_the_bar(self) -> int:
@@ -97,8 +99,8 @@ def lots_of(block: Block) -> Hashes:
     lines = block.lines
     numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
     lots = numbers.astype(np.uint64)
-    for column in (len(block.columns) // 2, -1):
-        values = block.values[:, column]
+    for column in (len(block.columns) // 2, len(block.columns) - 1):
+        values = dense(block.stored[:, column : column + 1])[:, 0]
         if block.gaps is not None:
             values = np.where(block.gaps[:, column], 0, values)
         lots *= _SPREADING

@@ -15,12 +15,13 @@ from pcacli.errors import PcaError
 
 
 def screening_of(source: Source, scope: Scope, is_fit: bool) -> Screening:
-    """By the source's options. Pixels are all data, and only a fit must find the rows to exclude."""
+    """Pixels and sparse tables are all data, and only a fit must find the rows to exclude."""
     options = source.options
     mode = options.suspects
     return Screening(
-        scope=Scope.NOTHING if mode == "keep" or source.geometry else scope,
+        scope=Scope.NOTHING if mode == "keep" or source.geometry or source.is_sparse else scope,
         drops=mode == "drop",
+        is_too_late=source.is_slow,
         has_lines=source.transposition is None,
         named_rows=options.exclude_rows if is_fit else (),
         heading_labels=[row[0] for row in source.annotations],
@@ -55,7 +56,7 @@ def drop_suspects(rows: Dataset) -> tuple[Dataset, dict[str, tuple[float, ...]]]
     """
     codes: dict[str, tuple[float, ...]] = {}
     screening = rows.watch.screening
-    if screening is None or not screening.drops or screening.scope == Scope.NOTHING:
+    if screening is None or not screening.looks_ahead or screening.scope == Scope.NOTHING:
         return rows, codes
     rows.cache.expect_more_passes()
     _ = rows.first_block  # it is asked for later, when a pipe could no longer give it

@@ -13,9 +13,10 @@ from pcacli.data.array_source import no_table
 from pcacli.data.block import Block
 from pcacli.data.cells.decimal_mark import Convention, own_mark
 from pcacli.data.cells.profile import Profile
-from pcacli.data.names import positions
+from pcacli.data.names import ROW, positions
 from pcacli.data.roles import check_repeated_names
 from pcacli.data.source import FIRST_ROWS, PendingBlock, Rereading, Selection, Source
+from pcacli.data.vector import Vector
 from pcacli.errors import Note, PcaError, counted, listing, naming_file
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Indices
@@ -113,13 +114,17 @@ def combine(sources: Sequence[Source], options: ReadOptions) -> Source:
     return ShardSource(
         name=counted(len(sources), "file"),
         form=first.form,
-        options=options,
+        options=replace(options, transpose=first.options.transpose),
         rereading=max(Rereading.CHEAP, *(source.rereading for source in sources)),
         notes=_notes(shards, names),
         names=names,
         has_own_names=all(table.has_own_names for table in tables),
         repeated=first.repeated,
         marked_labels=tuple(name for name in names if name in marked),
+        has_set_roles=first.has_set_roles,
+        vectors=_common_vectors(tables),
+        set_aside=first.set_aside,
+        is_sparse=any(table.is_sparse for table in tables),
         index_name=first.index_name,
         annotations=[[row[at] for at in filled[0].order] for row in first.annotations],
         profile=_joint_profile(filled),
@@ -135,8 +140,14 @@ def _not_empty(shards: Sequence[Shard]) -> list[Shard]:
 
 def _common_names(tables: Sequence[Source]) -> tuple[str, ...]:
     first = tables[0]
-    lacked = [name for name in first.row_counters if any(name not in table.names for table in tables)]
+    lacked = [name for name in first.optional_labels if any(name not in table.names for table in tables)]
     return tuple(name for name in first.names if name not in lacked)
+
+
+def _common_vectors(tables: Sequence[Source]) -> tuple[Vector, ...]:
+    """The first table's, in the widest type that any has."""
+    types = [vector.dtype for table in tables for vector in table.vectors]
+    return tuple(replace(vector, dtype=max(types)) for vector in tables[0].vectors)
 
 
 def _order(source: Source, names: Sequence[str], first_file: str) -> Indices:
@@ -148,7 +159,7 @@ def _order(source: Source, names: Sequence[str], first_file: str) -> Indices:
         differences.append(f"lacks {listing(absent)}")
     unmatched = sorted(set(range(len(source.names))).difference(found))
     others = [source.names[position] for position in unmatched]
-    if extra := [name for name in others if name not in source.row_counters]:
+    if extra := [name for name in others if name not in source.optional_labels]:
         differences.append(f"adds {listing(extra)}")
     if differences:
         message = f"beside {first_file}, it {' and '.join(differences)}"
@@ -161,6 +172,9 @@ def _notes(shards: Sequence[Shard], names: Sequence[str]) -> list[Note]:
     if empty := [source.name for source, _ in shards if not source.names]:
         notes.append(Note(f"empty: {listing(empty)}"))
     first, *others = _not_empty(shards)
+    optional = dict.fromkeys(name for source, _ in shards for name in source.optional_labels)
+    if lacked := [name for name in optional if name not in names and name != ROW]:
+        notes.append(Note(f"not in every file, and so not carried: {listing(lacked)}", warning=True))
     for source, order in others:
         with naming_file(source.name):
             notes += check_repeated_names(source, order, names, first.source.name)

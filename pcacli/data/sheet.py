@@ -57,6 +57,7 @@ class _Join:
     key: str  # in words
     rows_by_key: dict[str, int]
     columns: tuple[pa.Array, ...]
+    keeps_zeros = True
 
     def apply(self, block: Block) -> Block:
         rows = _look_up(Groups.of(block.labels[self.label]), self.rows_by_key)

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from pcacli.data import arrow
 from pcacli.data.block import Block
@@ -16,9 +15,10 @@ from pcacli.data.cells.decimal_mark import Convention, borrowed_mark, likely_mar
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
 from pcacli.data.geometry import Geometry
+from pcacli.data.vector import Vector
 from pcacli.errors import Note, UsageError
 from pcacli.options import ReadOptions
-from pcacli.pca.arrays import Indices
+from pcacli.pca.arrays import Indices, Stored, is_sparse
 from pcacli.pca.method import Scale
 
 PendingBlock = Callable[[], Block]  # does the costly part of reading a block, on any thread
@@ -62,6 +62,8 @@ class Source(ABC):
     form: str  # how it is read, in a few words
     options: ReadOptions
     rereading: Rereading = Rereading.COSTLY
+    is_live: bool = False  # a pipe whose rows are to be answered as they come
+    is_slow: bool = False  # one that has paused already, so that its end cannot be waited for
     notes: list[Note] = field(default_factory=list)
 
     # Its columns.
@@ -69,8 +71,11 @@ class Source(ABC):
     has_own_names: bool = True  # or else x1, x2, ... by position
     repeated: frozenset[str] = frozenset()  # names that only their order tells apart
     marked_labels: tuple[str, ...] = ()  # by the format itself
+    has_set_roles: bool = False  # those are all its labels, whatever the other columns are called
+    vectors: tuple[Vector, ...] = ()  # columns of lists, which stand among the names as one for each place
     index_name: str | None = None  # the one of those that counts as first, wherever it is stored
-    row_counters: tuple[str, ...] = ()  # those that only number the rows, so that other shards may lack them
+    optional_labels: tuple[str, ...] = ()  # which other shards may lack, such as a count of the rows
+    set_aside: frozenset[str] = frozenset()  # by the format: dropped, unless they are asked for
     annotations: Sequence[Sequence[str]] = ()  # the heading's rows below the names, such as units
 
     # Its cells.
@@ -79,6 +84,7 @@ class Source(ABC):
     between_commas: bool = True  # whether its text is taken as in a comma-separated file
     usual_convention: Convention | None = None  # of the other shards, or of the model
     default_scale: Scale = "std"
+    is_sparse: bool = False  # and so its blocks may be too large to be made dense whole
     _conventions: dict[bytes, Convention | None] = field(default_factory=dict, init=False)
 
     # How its rows were laid out.
@@ -90,6 +96,10 @@ class Source(ABC):
         if not self.has_lines and (options.table or options.header_row or options.lines):
             message = "--table, --header-row and --lines are for text and workbooks"
             raise UsageError(message, "to leave rows out, see --exclude-rows", file=self.name)
+
+    @property
+    def has_no_data(self) -> bool:
+        return self.geometry is not None and self.transposition is None and self.geometry.has_no_data
 
     @abstractmethod
     def blocks(self, selection: Selection) -> Iterator[PendingBlock]:
@@ -148,8 +158,8 @@ class Source(ABC):
         return notes
 
 
-def columns_at(matrix: NDArray[Any], positions: Indices) -> NDArray[Any]:
+def columns_at(matrix: Stored, positions: Indices) -> Stored:
     """`matrix[:, positions]`, as a view where they stand side by side."""
     if len(positions) and (positions[1:] == positions[:-1] + 1).all():
-        return matrix[:, positions[0] : positions[-1] + 1]
-    return matrix.take(positions, axis=1)
+        return matrix if len(positions) == matrix.shape[1] else matrix[:, positions[0] : positions[-1] + 1]
+    return matrix[:, positions] if is_sparse(matrix) else matrix.take(positions, axis=1)

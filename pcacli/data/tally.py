@@ -59,6 +59,11 @@ class Tally:
         """The rows that have scores of their own, whatever their weights."""
         return self.row_count - (self.empty if fills_gaps else self.incomplete)
 
+    def is_mostly_incomplete(self, has_no_data: bool) -> bool:
+        """Where a source `has_no_data` by design, its empty rows do not count."""
+        passed_over = self.empty if has_no_data else 0
+        return 2 * (self.incomplete - passed_over) > self.row_count - passed_over
+
     def gap_share(self, width: int) -> float:
         """Of the cells."""
         return float(np.sum(self.gaps)) / max(self.row_count * width, 1)

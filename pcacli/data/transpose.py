@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from pcacli.data import arrow
-from pcacli.data.array_source import array_source
 from pcacli.data.block import Block
 from pcacli.data.dataset import Dataset
 from pcacli.data.names import ROW, is_numbered, names_picked, numbered, repeated_among, unique
@@ -17,12 +17,14 @@ from pcacli.data.screening import drop_suspects, screening_of
 from pcacli.data.source import Source, Transposition
 from pcacli.data.suspects.evidence import Scope
 from pcacli.data.suspects.watch import Watch
+from pcacli.data.turned import Turned, TurnedSparse
 from pcacli.errors import Note, PcaError, listing
 from pcacli.options import ReadOptions
-from pcacli.pca.arrays import Floats, Indices
-from pcacli.system.memory import require_memory
+from pcacli.pca.arrays import Floats, Indices, is_sparse
 
 _FAINT = 0.01  # of the usual sample's size
+
+type Labels = Sequence[pa.Array]
 
 
 def transpose(source: Source, remembered: Transposition, expected: Sequence[str] = ()) -> Source:
@@ -36,30 +38,33 @@ def transpose(source: Source, remembered: Transposition, expected: Sequence[str]
     roles = choose_roles(source)
     screening = screening_of(source, Scope.TOTALS, is_fit=not expected)
     rows, _ = drop_suspects(Dataset.of(source, roles, Watch.of(screening)))
-    blocks = _read_whole(rows)
+    turned = TurnedSparse() if source.is_sparse else Turned()
+    variable_labels, counts, sizes = _read_into(turned, rows)
     notes = source.notes_for(roles.selection) + roles.notes() + rows.notes
-    matrix = np.concatenate([block.values for block in blocks]).T
-    given = _variable_names(roles, blocks, expected, notes)
+    given = _variable_names(roles, variable_labels, expected, notes)
 
     samples = roles.selection.numbers
-    is_empty = np.isnan(matrix).all(axis=1)
+    is_empty = counts == 0
     if is_empty.all():
         raise PcaError("there are no rows of numbers")
     if is_empty.any():
         notes.append(Note(f"dropped as empty: {listing([source.names[at] for at in samples[is_empty]])}"))
         samples = samples[~is_empty]
-        matrix = matrix[~is_empty]
     if source.geometry is None:
-        notes += _about_faint_samples(matrix, [source.names[at] for at in samples])
+        notes += _about_faint_samples(
+            sizes[~is_empty] / counts[~is_empty], [source.names[at] for at in samples]
+        )
 
     labels = _sample_labels(source, samples)
     label_names = unique([name for name, _ in labels], notes)
-    names = unique([*label_names, *(given or numbered(matrix.shape[1]))], notes)
+    names = unique([*label_names, *(given or numbered(turned.width))], notes)
     variables = names[len(labels) :]
     options = ReadOptions(suspects=source.options.suspects, na=source.options.na)
     labelled = dict(zip(label_names, (texts for _, texts in labels), strict=True))
     return replace(
-        array_source(source.name, f"{source.form}, transposed", matrix, options, variables, labelled),
+        turned.source(
+            source.name, f"{source.form}, transposed", np.flatnonzero(counts), options, variables, labelled
+        ),
         notes=notes,
         has_own_names=bool(given),
         repeated=repeated_among(given or variables, variables),
@@ -77,20 +82,33 @@ def _set_aside(
     return tuple(name for name in source.names if name in chosen)
 
 
-def _read_whole(rows: Dataset) -> list[Block]:
-    blocks = []
-    size = 0
-    for block in rows.map(lambda block: block, "reading"):
-        blocks.append(block)
-        size += block.values.nbytes
-        require_memory(2 * size, "transposing", "pick fewer samples with --columns")
-    if not blocks:
+def _read_into(turned: Turned | TurnedSparse, rows: Dataset) -> tuple[list[Labels], Floats, Floats]:
+    """Gives each block's labels, and for each column the count of its values and the sum of their sizes."""
+    labels: list[Labels] = []
+    counts = np.zeros(len(rows.columns))
+    sizes = np.zeros(len(rows.columns))
+    for block, own_counts, own_sizes in rows.as_sparse().map(_measured, "reading"):
+        turned.add(block.stored)
+        labels.append(block.labels)
+        counts += own_counts
+        sizes += own_sizes
+    if not labels:
         raise PcaError("there are no rows of data")
-    return blocks
+    return labels, counts, sizes
+
+
+@np.errstate(over="ignore")
+def _measured(block: Block) -> tuple[Block, Floats, Floats]:
+    ones = np.ones(len(block))
+    magnitudes = abs(block.stored if is_sparse(block.stored) else block.values)
+    sizes = ones @ magnitudes
+    if not np.isnan(sizes).any():
+        return block, np.full(len(sizes), len(block)), sizes
+    return block, ones @ ~np.isnan(magnitudes), np.nansum(magnitudes, axis=0)
 
 
 def _variable_names(
-    roles: Roles, blocks: list[Block], expected: Sequence[str], notes: list[Note]
+    roles: Roles, by_block: list[Labels], expected: Sequence[str], notes: list[Note]
 ) -> list[str]:
     """Empty where no label gives them. A model goes on with the label that it was fitted by, or with none."""
     about_variables = features(roles.labels)
@@ -99,19 +117,19 @@ def _variable_names(
     if not labels:
         return []
     naming = roles.selection.first_label if roles.selection.first_label in labels else labels[0]
-    names = _texts(blocks, naming)
+    names = _texts(by_block, naming)
     if expected and expected[0] not in names:
         if all(map(is_numbered, expected)) and all(roles.labels[at] in roles.reasons for at in labels):
             return []
-        naming = next((at for at in labels if expected[0] in _texts(blocks, at)), naming)
-        names = _texts(blocks, naming)
+        naming = next((at for at in labels if expected[0] in _texts(by_block, at)), naming)
+        names = _texts(by_block, naming)
     if unused := [name for at, name in enumerate(roles.labels) if at != naming]:
         notes.append(Note(f"'{roles.labels[naming]}' names the variables; not used: {listing(unused)}"))
     return names
 
 
-def _texts(blocks: list[Block], label: int) -> list[str]:
-    return [text.strip() for block in blocks for text in arrow.as_text(block.labels[label]).to_pylist()]
+def _texts(by_block: list[Labels], label: int) -> list[str]:
+    return [text.strip() for labels in by_block for text in arrow.as_text(labels[label]).to_pylist()]
 
 
 def _sample_labels(source: Source, samples: Indices) -> list[tuple[str, list[str]]]:
@@ -125,12 +143,10 @@ def _sample_labels(source: Source, samples: Indices) -> list[tuple[str, list[str
     return labels
 
 
-def _about_faint_samples(matrix: Floats, names: Sequence[str]) -> list[Note]:
+def _about_faint_samples(sizes: Floats, names: Sequence[str]) -> list[Note]:
     """A column that describes the variables, such as a p-value, is often far smaller than the samples."""
-    if len(matrix) < 3:
+    if len(sizes) < 3:
         return []
-    with np.errstate(over="ignore"):
-        sizes = np.array([np.nanmean(np.abs(sample)) for sample in matrix])
     faint = [f"'{names[at]}'" for at in np.flatnonzero(sizes < _FAINT * np.median(sizes)).tolist()]
     if not faint:
         return []

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from pcacli.data import arrow
 from pcacli.data.block import Block
@@ -16,10 +15,12 @@ from pcacli.data.cells.notation import Notation
 from pcacli.data.omissions import exclude_rows
 from pcacli.data.source import Selection, Source, columns_at
 from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, Indices, spans
+from pcacli.pca.arrays import Floats, Indices, Stored, dense, is_sparse, spans
 from pcacli.pca.moments import NARROW
 
 _NOT_IN_MATRIX = -1
+# The narrow ones spare memory and the spool.
+_KEPT_AS_STORED = frozenset(map(np.dtype, ["f8", "f4", "i2", "u2", "i1", "u1"]))
 
 
 class TypedRows(NamedTuple):
@@ -27,7 +28,7 @@ class TypedRows(NamedTuple):
 
     source: Source
     rows: slice  # which they are, from 0
-    matrix: NDArray[Any]  # the columns that are not in `others`, in order
+    matrix: Stored  # the columns that are not in `others`, in order
     others: Mapping[int, pa.Array]  # by position
 
     def block(self, selection: Selection, notation: Notation, total_rows: int) -> Block:
@@ -41,7 +42,7 @@ class TypedRows(NamedTuple):
         )
         if self.source.options.exclude_rows and labels:
             block = self._without_excluded(block, labels[selection.first_label])
-        if np.isinf(block.values).any():
+        if not is_sparse(values) and values.dtype.kind == "f" and np.isinf(block.stored).any():
             raise self._bad_cells(block, selection, notation)
         return block
 
@@ -59,13 +60,14 @@ class TypedRows(NamedTuple):
     def _label(self, column: int, slot: int) -> pa.Array:
         if slot == _NOT_IN_MATRIX:
             return self.others[column]
-        numbers = self.matrix[:, slot]
+        numbers = self.matrix[:, [slot]].toarray()[:, 0] if is_sparse(self.matrix) else self.matrix[:, slot]
         return arrow.from_numpy(numbers.astype(label_dtype(numbers.dtype)), valid=~np.isnan(numbers))
 
-    def _values(self, columns: Indices, slots: Indices, notation: Notation) -> Floats:
+    def _values(self, columns: Indices, slots: Indices, notation: Notation) -> Stored:
         in_matrix = slots != _NOT_IN_MATRIX
         if in_matrix.all() and not notation.na_values:
-            return np.asarray(columns_at(self.matrix, slots), float)
+            values = columns_at(self.matrix, slots)
+            return values if values.dtype in _KEPT_AS_STORED else dense(values)
         values = np.empty((len(self.matrix), len(columns)))
         values[:, in_matrix] = columns_at(self.matrix, slots[in_matrix])
         for at in np.flatnonzero(~in_matrix):

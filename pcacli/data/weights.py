@@ -13,6 +13,7 @@ class Weigh:
     """Take each row's weight from a label. It is no step of a model: new rows need none."""
 
     label: Label
+    keeps_zeros = True
 
     def apply(self, block: Block) -> Block:
         weights = self.label.numbers(block)

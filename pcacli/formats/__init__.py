@@ -7,6 +7,8 @@ from pcacli.data.geometry import Geometry
 from pcacli.errors import UsageError
 from pcacli.formats.arff.entry import ARFF
 from pcacli.formats.format import Format
+from pcacli.formats.h5ad.entry import H5AD
+from pcacli.formats.mtx.entry import MATRIX_MARKET
 from pcacli.formats.picture.entry import PICTURE
 from pcacli.formats.suffixes import OTHER_SUFFIXES
 from pcacli.formats.unread.entry import NAMED_BUT_UNREAD, OTHER_BINARY
@@ -33,6 +35,8 @@ FORMATS = (
     Format("spss", ".sav .zsav", magic=_SPSS_HEADER),
     Format("stata", ".dta", magic=_STATA_NEW_OR_OLD),
     Format("jsonl", ".jsonl .ndjson", written_as=".jsonl .ndjson", magic=_JSON_LINES, is_text=True),
+    MATRIX_MARKET,
+    H5AD,
     ARFF,
     NAMED_BUT_UNREAD,  # some of these start as a workbook does, or pass with Pillow as a picture
     Format("workbook", ".xlsx .xlsm .xls .ods", written_as=".xlsx", magic=rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
@@ -64,6 +68,11 @@ def format_by_name(path: str) -> Format:
 def is_data_name(path: str) -> bool:
     """Whether a file of this name, in a folder, is an input."""
     return _format_named(path) is not None
+
+
+def companions_of(path: str) -> list[str]:
+    """The other files that are read with this one."""
+    return format_by_name(path).companions(path)
 
 
 def _format_named(path: str) -> Format | None:

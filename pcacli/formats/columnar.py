@@ -60,7 +60,7 @@ def describe_stored(
     if index and index.name:
         fields["index_name"] = fields["index_name"] or index.name
     elif index:
-        fields["row_counters"] = fields["names"][-1:]
+        fields["optional_labels"] = fields["names"][-1:]
     return {**fields, "row_count": row_count, "index": index}
 
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pcacli.data.geometry import Geometry
+from pcacli.data.vector import Vector
 from pcacli.errors import Note, UsageError, naming_file
 from pcacli.options import ReadOptions
 from pcacli.system.compression import split_suffix
@@ -25,7 +26,13 @@ class Expectation(NamedTuple):
     names: tuple[str, ...] = ()
     convention: Convention | None = None
     geometry: Geometry | None = None
+    vector: Vector | None = None
     are_scores: bool = False  # then even a last row of only gaps is a row
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """The columns to look for. Scores stand under their vector's own name."""
+        return (*self.names, self.vector.name) if self.vector and self.are_scores else self.names
 
 
 class Target(NamedTuple):
@@ -35,12 +42,15 @@ class Target(NamedTuple):
     geometry: Geometry | None  # where the rows still fit the one that they were read with
     are_scores: bool
     notes: list[Note]  # for the writer to add to
+    dtype: str | None = None  # of the numbers, where one was asked for
+    is_live: bool = False  # whether someone waits for each row
 
 
 class RowWriter(ABC):
     """Writes one output, a block at a time."""
 
     holds_labels: ClassVar[bool] = True
+    holds_vectors: ClassVar[bool] = False
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -73,10 +83,16 @@ class Format:
         return re.match(self.magic, input.start) is not None
 
     def read(self, input: Input, options: ReadOptions, expected: Expectation) -> Source:
-        if options.bands or options.grey:
-            raise UsageError("--bands and --grey are for images, and this is a table", file=input.name)
+        if options.bands or options.grey or options.stack:
+            raise UsageError(
+                "--bands, --stack and --grey are for images, and this is a table", file=input.name
+            )
         with naming_file(input.name):
             return self._module().read(input, options, expected)
+
+    def companions(self, path: str) -> list[str]:
+        """The other files that are read with this one."""
+        return []
 
     def read_together(self, inputs: Sequence[Input], options: ReadOptions, expected: Expectation) -> Source:
         """What --combine makes of files that are no tables."""

@@ -47,15 +47,22 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         if stream.read(len(npy.MAGIC_PREFIX)) == npy.MAGIC_PREFIX:
             hint = "save each in a file of its own, and add --combine"
             raise PcaError("it holds more than one array", hint)
+    vector = None if expected.are_scores else expected.vector
+    if vector and shape == (vector.length,):
+        shape = (1, *shape)
     width = math.prod(shape[1:])
+    if vector and width != vector.length and not options.transpose:
+        message = f"its vectors have {shape[-1]:,} values, and the model's have {vector.length:,}"
+        raise PcaError(message, "is it the right model?")
+    names = vector.columns if vector and not options.transpose else None
     require_proportion(_NAME_BYTES * width, input.size)
     return _NpySource(
         name=input.name,
         form=".npy",
         options=options,
         rereading=Rereading.CHEAP,
-        names=numbered(width),
-        has_own_names=False,
+        names=names or numbered(width),
+        has_own_names=bool(names),
         profile=Profile.of_numbers(width),
         input=input,
         start=start,
@@ -121,8 +128,12 @@ class _NpySource(Source):
 class Writer(RowWriter):
     holds_labels = False
 
+    @property
+    def _dtype(self) -> np.dtype[Any]:
+        return np.dtype(self.target.dtype or float)
+
     def encode(self, result: Result) -> Floats:
-        return np.ascontiguousarray(result.values, "<f8")
+        return np.ascontiguousarray(result.values, self._dtype)
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[Floats]) -> None:
         rows = 0
@@ -134,7 +145,7 @@ class Writer(RowWriter):
                 with using_temporary_space():
                     body.write(values.tobytes())
             npy.write_array_header_1_0(
-                stream, {"descr": "<f8", "fortran_order": False, "shape": (rows, width)}
+                stream, {"descr": self._dtype.str, "fortran_order": False, "shape": (rows, width)}
             )
             body.seek(0)
             shutil.copyfileobj(body, stream, 1 << 20)

@@ -12,13 +12,16 @@ def row_groups(results: Iterable[Result]) -> Iterator[list[Result]]:
     """Each group costs something for each column, so that of a wide table has more cells."""
     group = []
     rows = 0
+    cells = 0
     for result in results:
         group.append(result)
         rows += len(result.values)
-        row_cells = result.values.shape[1] + 2 * len(result.labels)
-        if rows >= max(_GROUP_CELLS // row_cells, _LEAST_GROUP_ROWS):
+        cells += result.values.size + 2 * len(result.labels) * len(result.values)
+        cells += sum(column.nbytes for column in result.further) // 8
+        if cells >= _GROUP_CELLS and rows >= _LEAST_GROUP_ROWS:
             yield group
             group = []
+            cells = 0
             rows = 0
     if group:
         yield group

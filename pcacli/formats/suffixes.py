@@ -1,11 +1,11 @@
 """The suffixes of formats that people know, beside those in FORMATS."""
 
 _OTHERS = {
-    "text": ".geojson .json .libsvm .mtx .svm .toml .xml .yaml .yml",
+    "text": ".geojson .json .libsvm .svm .toml .xml .yaml .yml",
     "workbooks": ".fods .gnumeric .numbers .slk .xlsb .xlt .xltm .xltx",
     "columns": ".avro .fst .lance .orc .parq .pq .pqt",
     "statistics": ".jmp .por .qs .rda .rdata .rds .sas7bdat .xpt",
-    "arrays": ".fcs .fit .fits .grib .h5 .h5ad .hdf .hdf5 .loom .mat .nc .nc4 .nii .npz .zarr",
+    "arrays": ".fcs .fit .fits .grib .h5 .hdf .hdf5 .loom .mat .nc .nc4 .nii .npz .zarr",
     "objects": ".bson .cbor .joblib .msgpack .onnx .pb .pickle .pkl .pmml .pt .pth .safetensors",
     "databases": ".accdb .db .dbf .duckdb .gpkg .mdb .shp .sql .sqlite .sqlite3",
     "documents": ".doc .docx .eps .htm .html .ipynb .odt .pdf .ppt .pptx .ps .rtf .svg .tex .xhtml",

@@ -11,6 +11,8 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from pcacli.data.dataset import Dataset
 from pcacli.data.source import Source
 from pcacli.data.tally import Tally
@@ -29,7 +31,7 @@ from pcacli.library.given import (
 from pcacli.library.returned import collect
 from pcacli.model.model import Model
 from pcacli.model.save import draft_model_file, save_model
-from pcacli.options import CheckOptions, FitOptions, ModelOptions, ReadOptions, RunOptions
+from pcacli.options import CheckOptions, FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 from pcacli.pca.arrays import Floats
 from pcacli.pca.solution import Dropped
 from pcacli.run.checked import Checked
@@ -87,7 +89,7 @@ class PCA:
         # The model remembers what these chose. The others tell of one file only.
         remembered = replace(options, label=(), exclude=(), columns=(), exclude_rows=(), decimal=None)
         self._read_options = replace(
-            remembered, sheet=None, table=None, header_row=None, lines=None, metadata=None
+            remembered, sheet=None, table=None, header_row=None, lines=None, metadata=None, stack=False
         )
         self._paths_read = paths_read  # `save` must not touch them
         solution = model.kept
@@ -107,11 +109,11 @@ class PCA:
         sizes = f"{counted(len(self.eigenvalues), 'component')} of {counted(len(self.columns), 'column')}"
         return f"<PCA: {sizes}, {self.variance_ratio.sum():.1%} of the variance>"
 
-    def project(self, source: Data, **options: Any) -> Any:
+    def project(self, source: Data, *, dtype: Any = None, unit_length: bool = False, **options: Any) -> Any:
         """Each row's scores; NaN where incomplete. Takes `components`, `missing` and reading options."""
-        return self._apply(source, options, Scores)
+        return self._apply(source, options, partial(Scores, unit_length=unit_length), dtype)
 
-    def reconstruct(self, scores: Data) -> Any:
+    def reconstruct(self, scores: Data, *, dtype: Any = None) -> Any:
         """Scores back in the original columns and units."""
         scores = as_rows_of_scores(with_named_columns(scores), self._model.k)
         with _start(scores, Job()) as started:
@@ -119,10 +121,12 @@ class PCA:
             if started.items:
                 source = open_scores(started.items, started.job, self._model)
             else:
-                source = open_in_memory(scores, started.job)
+                vector = self._model.vector
+                source = open_in_memory(scores, started.job, [vector.name if vector else "PC1"])
             with naming_file(source.name):
                 rows = score_rows(source, self._model, started.job)
-                result, _ = collect(rows, Reconstructed(self._model, len(rows.columns)), like=scores)
+                product = Reconstructed(self._model, len(rows.columns))
+                result, _ = collect(rows, product, scores, _written_as(dtype))
         _warn(started.notes + source.notes)
         return result
 
@@ -166,11 +170,13 @@ class PCA:
             save_model(self._model, draft_model_file(os.fspath(path), outputs))
             outputs.land()
 
-    def _apply(self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product]) -> Any:
+    def _apply(
+        self, source: Data, options: dict[str, Any], product_of: Callable[[Model], Product], dtype: Any = None
+    ) -> Any:
         source = _given(source, options)
         with self._prepared(source, options) as (started, rows, model):
             product = product_of(model)
-            result, tally = collect(rows, product, like=source)
+            result, tally = collect(rows, product, source, _written_as(dtype))
         _warn(started.notes + notes_about(rows, model, tally) + product.notes(tally))
         return result
 
@@ -191,6 +197,11 @@ def _given(source: Data, options: dict[str, Any]) -> Data:
     source = with_named_columns(source)
     needs_names = options.get("metadata") is not None and not options.get("transpose")
     return with_index_as_label(source) if needs_names else source
+
+
+def _written_as(dtype: Any) -> WriteOptions:
+    name: Any = None if dtype is None else np.dtype(dtype).name
+    return WriteOptions(dtype=name)
 
 
 def _job(keywords: dict[str, Any], takes_model_files: bool) -> Job:

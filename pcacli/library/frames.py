@@ -1,6 +1,6 @@
 """A pandas DataFrame as a source, and results as a DataFrame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,19 +8,23 @@ import pyarrow as pa
 
 from pcacli.data.array_source import ArraySource
 from pcacli.data.arrow import pandas_text
+from pcacli.data.arrow_source import table_source
 from pcacli.data.cells.profile import Profile, kind_counts
+from pcacli.data.dataset import Dataset
 from pcacli.data.names import ROW, repeated_among, unique
 from pcacli.data.result import Result
-from pcacli.data.roles import Roles
-from pcacli.errors import Note
+from pcacli.data.source import Source
+from pcacli.errors import Note, decoding
 from pcacli.options import ReadOptions
 
 # With a gap, pandas would make floats of long ids, and objects of booleans.
 _NULLABLE = {pa.bool_(): pd.BooleanDtype(), pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
-def frame_source(frame: pd.DataFrame, options: ReadOptions) -> ArraySource:
+def frame_source(frame: pd.DataFrame, options: ReadOptions) -> Source:
     """The index is no column, but under `transpose` it may name the variables."""
+    if not options.transpose and any(map(_holds_lists, _of_objects(frame))):
+        return _by_arrow(frame, options)
     given = [str(name).strip() for name in frame.columns]
     dtypes = list(frame.dtypes)
     is_number = [getattr(dtype, "kind", "O") in "iuf" for dtype in dtypes]
@@ -57,6 +61,28 @@ def frame_source(frame: pd.DataFrame, options: ReadOptions) -> ArraySource:
     )
 
 
+def _of_objects(frame: pd.DataFrame) -> Iterator[pd.Series]:
+    return (frame.iloc[:, at] for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O")
+
+
+def _holds_lists(column: pd.Series) -> bool:
+    """Of numbers."""
+    first = next((value for value in column if value is not None and not isinstance(value, float)), None)
+    return isinstance(first, list | tuple | np.ndarray) and np.asarray(first[:1]).dtype.kind in "iuf"
+
+
+def _by_arrow(frame: pd.DataFrame, options: ReadOptions) -> Source:
+    """Which knows lists."""
+
+    def converted(column: pd.Series) -> pa.Array:
+        is_plain = column.dtype.kind in "iuf" or (column.dtype.kind == "O" and _holds_lists(column))
+        return pa.array(column, from_pandas=True) if is_plain else pandas_text(column)
+
+    with decoding("the DataFrame", "a column of vectors must hold only lists of numbers"):
+        columns = [converted(frame.iloc[:, at]) for at in range(frame.shape[1])]
+    return table_source("DataFrame", "in memory", pa.table(columns, list(map(str, frame.columns))), options)
+
+
 def _naming_index(index: pd.Index) -> pd.Index | None:
     """None for the plain 0, 1, 2, ... Those rows are x1, x2, x3, ..., and stay so when they are shuffled."""
     plain = pd.RangeIndex(len(index))
@@ -66,7 +92,7 @@ def _naming_index(index: pd.Index) -> pd.Index | None:
 
 
 def to_frame(
-    results: Sequence[Result], roles: Roles, names: Sequence[str], given: pd.DataFrame | None
+    results: Sequence[Result], rows: Dataset, names: Sequence[str], given: pd.DataFrame | None
 ) -> pd.DataFrame:
     """Labels, then results. The frame `given` lends its index, and its labels in their own types."""
     values = pd.DataFrame(np.concatenate([result.values for result in results]), copy=False)
@@ -74,11 +100,19 @@ def to_frame(
     if given is None:
         labels = _as_series(result.labels for result in results)
     else:
-        labels = [pd.DataFrame(given).iloc[:, at].reset_index(drop=True) for at in roles.selection.labels]
+        roles = rows.roles
+        places = (_place_in_frame(at, rows.source) for at in roles.selection.labels)
+        labels = [pd.DataFrame(given).iloc[:, at].reset_index(drop=True) for at in places]
         labels += _as_series([result.labels[len(roles.own_labels) :] for result in results])
     frame = pd.concat([*labels, values, *further], axis=1) if labels or further else values
     frame.columns = names
     return frame if given is None else frame.set_axis(given.index)
+
+
+def _place_in_frame(column: int, source: Source) -> int:
+    """There, a vector is one column."""
+    before = [vector for vector in source.vectors if source.names.index(f"{vector.name}.0") < column]
+    return column - sum(vector.length - 1 for vector in before)
 
 
 def _as_series(of_each_block: Iterable[Sequence[pa.Array]]) -> list[pd.Series]:

@@ -1,7 +1,7 @@
 """What a Python caller gives in place of a file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,13 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from pcacli.data.array_source import array_source
-from pcacli.data.arrow_source import table_source
+from pcacli.data.arrow_source import ArrowSource, table_source
 from pcacli.data.names import ROW
 from pcacli.data.sheet import Sheet
 from pcacli.data.source import Source
+from pcacli.data.vector_source import with_vectors
 from pcacli.errors import decoding
 from pcacli.model.model import Model
 from pcacli.options import ReadOptions
+from pcacli.pca.arrays import Stored, is_sparse
 from pcacli.run.job import Job
 from pcacli.run.opening import orient, read_options_under
 
@@ -59,10 +61,16 @@ def as_rows_of_scores(scores: Data, k: int) -> Data:
     return np.atleast_2d(scores) if len(scores) == k else scores
 
 
-def open_in_memory(given: Data, job: Job) -> Source:
-    """A table of pandas, Arrow or polars, or else an array. Only an array's columns go by position."""
-    options = read_options_under(job.read_options, job.saved_model)
-    return orient(_source(given, options, job.saved_model), options, job.saved_model)
+def open_in_memory(given: Data, job: Job, wanted: Sequence[str] = ()) -> Source:
+    """A table of pandas, Arrow or polars, or else an array. Only an array's columns go by position.
+
+    `wanted` are the names to look for, if not those of the job's model.
+    """
+    model = job.saved_model
+    source = _source(given, read_options_under(job.read_options, model), model)
+    if isinstance(source, ArrowSource):
+        source = with_vectors(source, model.inputs if model and model.transposition is None else wanted)
+    return orient(source, model)
 
 
 def with_index_as_label(given: Data) -> Data:
@@ -94,10 +102,22 @@ def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:
     table = _as_arrow(given)
     if table is not None:
         return table_source("table", "in memory", table, options)
-    matrix = np.ma.filled(given.astype(float), np.nan) if np.ma.isMaskedArray(given) else np.asarray(given)
+    matrix = _as_matrix(given)
+    names = None
     if model and not options.transpose and matrix.shape[-1:] == (len(model.inputs),):
-        return array_source("array", "in memory", np.atleast_2d(matrix), options, model.inputs)
-    return array_source("array", "in memory", matrix, options)
+        matrix = matrix.reshape(1, -1) if matrix.ndim == 1 else matrix
+        names = model.inputs
+    if is_sparse(matrix):
+        from pcacli.data.sparse_source import scipy_source
+
+        return scipy_source(matrix, options, names)
+    return array_source("array", "in memory", matrix, options, names)
+
+
+def _as_matrix(given: Data) -> Stored:
+    if is_sparse(given):
+        return given
+    return np.ma.filled(given.astype(float), np.nan) if np.ma.isMaskedArray(given) else np.asarray(given)
 
 
 def _as_arrow(given: Data) -> pa.Table | None:

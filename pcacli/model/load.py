@@ -73,6 +73,10 @@ def _model(saved: SavedModel) -> Model:
     require(are_in_order(steps), "steps")
     if _columns_after(steps, inputs) != columns:
         raise ValueError("its 'steps' do not turn its 'inputs' into its 'columns'")
+    require(
+        saved.vector is None or 0 < saved.vector.length <= len(inputs) + len(saved.ignored + saved.labels),
+        "vector",
+    )
     require(saved.rows >= saved.rows_used, "rows")
     baseline = saved.baseline and restore_baseline(saved.baseline, saved.columns, solution.k)
     return Model(
@@ -83,6 +87,7 @@ def _model(saved: SavedModel) -> Model:
         convention=Convention(saved.decimal, saved.grouped) if saved.decimal else None,
         transposition=None if saved.transpose is None else Transposition(**vars(saved.transpose)),
         geometry=None if saved.geometry is None else restore_geometry(saved.geometry),
+        vector=saved.vector,
         steps=steps,
         columns=columns,
         solution=solution,

@@ -12,6 +12,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.geometry import Geometry
 from pcacli.data.source import Transposition
 from pcacli.data.suspects.fill_codes import FillCode
+from pcacli.data.vector import Vector
 from pcacli.errors import PcaError, UsageError, counted
 from pcacli.model.reading import Reading
 from pcacli.options import FitOptions
@@ -44,6 +45,7 @@ class Model:
     convention: Convention | None
     transposition: Transposition | None
     geometry: Geometry | None
+    vector: Vector | None  # the column of lists that has all the inputs
 
     # How the rows were prepared.
     steps: tuple[Step, ...]

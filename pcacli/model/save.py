@@ -51,6 +51,7 @@ def _document(model: Model) -> dict[str, Any]:
         "grouped": convention.grouped if convention else (),
         "transpose": None if model.transposition is None else model.transposition._asdict(),
         "geometry": None if geometry is None else {"format": geometry.format, **geometry.save()},
+        "vector": model.vector,
         "steps": [{"name": step.name, **step.save()} for step in model.steps],
         "scale": str(method.scale),
         "center": bool(method.centred),

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from pcacli.data.vector import Vector
 from pcacli.gate.histograms import MOST_CUTS
 from pcacli.gate.relations import MOST_PARTNERS
 from pcacli.options import Below, Suspects
@@ -92,6 +93,7 @@ class SavedModel(Validated):
     effective_rows: Annotated[float, Field(ge=1)] | None = None
     robust: bool = False
     rotate: SavedRotation | None = None
+    vector: Vector | None = None
     baseline: SavedBaseline | None = None
 
 

@@ -26,6 +26,9 @@ class ExplainOptions(Options):
     supplementary: tuple[str, ...] = option(
         "Carry these columns, and relate them to each component.", default=(), metavar="NAMES"
     )
+    recall: int | None = option(
+        "Measure what share of a row's N nearest neighbours the scores keep.", metavar="N"
+    )
     parallel: bool = option("Run Horn's parallel analysis even where it is slow.", default=False)
 
     plot: str | None = option(
@@ -58,6 +61,7 @@ class ExplainOptions(Options):
     def __post_init__(self) -> None:
         self._require_plot_name("plot")
         self._parse_texts("supplementary")
+        self._require_whole("recall", 1)
         if self.correlations:
             self._set("loadings", True)
         if isinstance(self.pcs, str):

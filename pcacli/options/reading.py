@@ -54,6 +54,7 @@ class ReadOptions(Options):
         "The workbook's sheet, by name or number from 1.", metavar="NAME", group=_LAYOUT
     )
     bands: bool = option("Take an image as pixels by bands.", default=False)
+    stack: bool = option("Take the files as the bands of one image.", default=False)
     grey: bool = option("Turn a colour image grey first.", default=False)
 
     def __post_init__(self) -> None:

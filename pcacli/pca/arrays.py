@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,20 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Weights = Floats | None  # one above 0 for each row; None is 1 for all
+type Sparse = Any  # scipy's csr_array, of float64 and with no gaps
+type Stored = Any  # rows as their source has them: an array of any type of number, or sparse
 
 BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
 _LONG_ROW = 1024
+
+
+def is_sparse(values: Stored) -> bool:
+    """Told without importing scipy."""
+    return hasattr(type(values), "nnz")
+
+
+def dense(values: Stored) -> Floats:
+    return values.toarray() if is_sparse(values) else np.asarray(values, float)
 
 
 def spans(count: int, width: int, height: int = 0) -> list[slice]:
@@ -35,8 +47,10 @@ def as_long_rows(values: Floats) -> tuple[Floats, Floats]:
     return values[:even].reshape(-1, at_once * width), values[even:]
 
 
-def minus(values: Floats, row: Floats, out: Floats | None = None) -> Floats:
-    """`values - row`. `out` may be `values` itself."""
+def minus(values: NDArray[Any], row: Floats, out: Floats | None = None) -> Floats:
+    """`values - row`, in float64. `out` may be `values` itself."""
+    if values.dtype != float:
+        values = out = values.astype(float)
     long_rows, rest = as_long_rows(values)
     if not len(long_rows):
         return np.subtract(values, row, out=out)
@@ -54,11 +68,13 @@ def weighed(centred: Floats, weights: Weights, unit: float = 1) -> Floats:
     return centred
 
 
-def joined_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:
+def joined_weights(blocks: Sequence[Stored], weights: Sequence[Weights]) -> Weights:
     """Those of the blocks' rows, end to end."""
     if all(own is None for own in weights):
         return None
-    each = [np.ones(len(block)) if own is None else own for block, own in zip(blocks, weights, strict=True)]
+    each = [
+        np.ones(block.shape[0]) if own is None else own for block, own in zip(blocks, weights, strict=True)
+    ]
     return np.concatenate(each)
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Indices, Weights
+from pcacli.pca.arrays import Floats, Indices, Stored, Weights, dense, is_sparse
+from pcacli.pca.moments import sparse_column_moments
 from pcacli.pca.rows import Rows
 
 
@@ -33,16 +34,21 @@ def measure_columns(rows: Rows) -> ColumnStats:
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
-def stats_of(values: Floats, weights: Weights) -> ColumnStats:
-    each = np.ones(len(values)) if weights is None else weights
+def stats_of(values: Stored, weights: Weights) -> ColumnStats:
+    count, width = values.shape
+    each = np.ones(count) if weights is None else weights
+    if is_sparse(values) and count:
+        present = np.full(width, count)
+        return ColumnStats(count, present, np.full(width, each.sum()), *sparse_column_moments(values, each))
+    values = dense(values)
     gaps = np.isnan(values)
     counts = each @ ~gaps
     means = each @ np.where(gaps, 0, values) / _or_1(counts)
     centred = np.where(gaps, 0, values - means)
     shift = each @ centred / _or_1(counts)  # so that a constant column's mean is its value
     squares = each @ np.square(centred, out=centred) - counts * shift**2
-    present = len(values) - gaps.sum(axis=0)
-    return ColumnStats(len(values), present, counts, means + shift, squares)
+    present = count - gaps.sum(axis=0)
+    return ColumnStats(count, present, counts, means + shift, squares)
 
 
 @np.errstate(over="ignore", invalid="ignore")

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.pca import dense, krylov
-from pcacli.pca.arrays import Floats, Indices, spans, weighed
+from pcacli.pca import arrays, dense, krylov
+from pcacli.pca.arrays import Floats, Indices, Stored, is_sparse, spans, weighed
 from pcacli.pca.method import Keep
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Host, Transposed
+from pcacli.pca.rows import Host
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.side import Side
 from pcacli.pca.solution import Dropped, Solution
+from pcacli.pca.sparse import pieces, with_numbers
+from pcacli.pca.transposed import Transposed
 
 _MOST_FOLDS = 20
 _LEAST_PARTS = 5  # no fold takes more than one in so many of the rows
@@ -100,7 +102,7 @@ class Folds:
 
     moments: Moments
     scaling: Scaling
-    blocks: Sequence[Floats]  # a sample of a tall table, or all of a wide one
+    blocks: Sequence[Stored]  # a sample of a tall table, or all of a wide one
     weights: Floats  # of those rows, as in the fit
     scatter: Side | _Formed | None
     host: Host
@@ -131,18 +133,26 @@ class Folds:
 
     def _folds(self) -> Iterator[Indices]:
         """Rows are dealt out by their lengths, so each fold has all kinds, whatever the table's order."""
-        lengths = np.concatenate(
-            [self._squared_lengths(block[span]) for block in self.blocks for span in spans(*block.shape)]
-        )
+        lengths = np.concatenate([part for block in self.blocks for part in self._squared_lengths(block)])
         order = np.argsort(lengths, kind="stable")
         count = self._affordable_folds()
         size = max(self.moments.count // max(count, _LEAST_PARTS), 1)
         parts = min(math.ceil(len(order) / size), max(count, _LEAST_PARTS))
+        if not all(isinstance(block, np.ndarray) for block in self.blocks):  # a fold is dense, in memory
+            parts = max(parts, len(pieces(len(order), len(self.scaling.means))))
         skipped = max(parts - count, 0) // 2
         return (np.sort(order[part::parts]) for part in range(skipped, min(skipped + count, parts)))
 
-    def _squared_lengths(self, values: Floats) -> Floats:
-        return np.square(values - self.scaling.centre) @ np.square(self.scaling.inverse_scales)
+    def _squared_lengths(self, block: Stored) -> Iterator[Floats]:
+        centre = self.scaling.centre
+        factors = np.square(self.scaling.inverse_scales)
+        if is_sparse(block):
+            beyond_a_zero = block.data * (block.data - 2 * centre[block.indices])
+            yield with_numbers(block, beyond_a_zero) @ factors + np.square(centre) @ factors
+        else:
+            yield from (
+                np.square(arrays.dense(block[span]) - centre) @ factors for span in spans(*block.shape)
+            )
 
     def _affordable_folds(self) -> int:
         rows = self.moments.count
@@ -171,7 +181,7 @@ class Folds:
         if self.scatter is None:
             runs = list(_runs_between(self.blocks, positions))
             weights = np.delete(self.weights, positions) * unit if self.scaling.effective_count else None
-            columns = Transposed(runs, rest.centre, rest.inverse_scales, self.host, weights)
+            columns = Transposed(runs, rest, self.host, weights)
             return Side(columns, np.ones(rest.count), is_transposed=True)
         whole = self.scaling
         # The rest have a mean of their own.
@@ -191,21 +201,21 @@ def _moments_without(moments: Moments, values: Floats, weights: Floats) -> Momen
     return Moments(count, moments.mean + shift, squares, weight, weight**2 / count).normalised()
 
 
-def _within_each(blocks: Sequence[Floats], positions: Indices) -> Iterator[tuple[Floats, Indices]]:
+def _within_each(blocks: Sequence[Stored], positions: Indices) -> Iterator[tuple[Stored, Indices]]:
     start = 0
     for block in blocks:
-        stop = start + len(block)
+        stop = start + block.shape[0]
         yield block, positions[(positions >= start) & (positions < stop)] - start
         start = stop
 
 
-def _rows_at(blocks: Sequence[Floats], positions: Indices) -> Floats:
-    return np.concatenate([block[own] for block, own in _within_each(blocks, positions)])
+def _rows_at(blocks: Sequence[Stored], positions: Indices) -> Floats:
+    return np.concatenate([arrays.dense(block[own]) for block, own in _within_each(blocks, positions)])
 
 
-def _runs_between(blocks: Sequence[Floats], positions: Indices) -> Iterator[Floats]:
+def _runs_between(blocks: Sequence[Stored], positions: Indices) -> Iterator[Stored]:
     """All the other rows, as views."""
     for block, own in _within_each(blocks, positions):
-        for start, stop in zip([0, *(own + 1)], [*own, len(block)], strict=True):
+        for start, stop in zip([0, *(own + 1)], [*own, block.shape[0]], strict=True):
             if start < stop:
                 yield block[start:stop]

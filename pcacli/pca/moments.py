@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Weights, minus, weighed
+from pcacli.pca.arrays import Floats, Stored, Weights, dense, is_sparse, minus, weighed
 from pcacli.pca.rows import Rows
+from pcacli.pca.sparse import pieces, plain_moments
 
 NARROW = 1024  # up to this many columns, cross products cost less than parsing does
 _BATCH = 64  # differences multiplied out at once: an outer product each would cost more than the blocks
@@ -50,18 +51,39 @@ def measure(rows: Rows) -> Moments:
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Scaling refuses what overflowed
-def moments_of(values: Floats, weights: Weights = None) -> Moments:
-    if not len(values):
+def moments_of(values: Stored, weights: Weights = None) -> Moments:
+    count, width = values.shape
+    if not count:
         return _NO_ROWS
+    if is_sparse(values) and width <= NARROW:
+        return merge_moments(
+            moments_of(dense(values[span]), None if weights is None else weights[span])
+            for span in pieces(count, width)
+        )
+    each = np.ones(count) if weights is None else weights
+    if is_sparse(values):
+        return Moments(count, *sparse_column_moments(values, each), float(each.sum()), float(each @ each))
+    mean, centred = _centred(values, each)
+    return Moments(count, mean, _products(weighed(centred, weights)), float(each.sum()), float(each @ each))
+
+
+def sparse_column_moments(values: Stored, weights: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean, and its sum of squares about that."""
+    means, squares, is_far = plain_moments(values, weights)
+    if is_far.any():
+        means[is_far], centred = _centred(dense(values[:, np.flatnonzero(is_far)]), weights)
+        squares[is_far] = weights @ np.square(centred)
+    return means, squares
+
+
+def _centred(values: Stored, weights: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the rows less that."""
     # Centre before multiplying, or values near 1e9 that differ by 1 lose every digit.
     # Going by way of the first row keeps the mean itself exact to the last place.
-    centred = minus(values, values[0])
-    each = np.ones(len(values)) if weights is None else weights
-    weight = float(each.sum())
-    shift = each @ centred / weight
-    minus(centred, shift, out=centred)
-    scatter = _products(weighed(centred, weights))
-    return Moments(len(values), values[0] + shift, scatter, weight, float(each @ each))
+    first = values[0].astype(float)
+    centred = minus(values, first)
+    shift = weights @ centred / weights.sum()
+    return first + shift, minus(centred, shift, out=centred)
 
 
 @np.errstate(over="ignore", invalid="ignore")

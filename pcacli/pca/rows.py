@@ -1,21 +1,19 @@
 """All that a fit knows of its data: rows that can be visited in blocks, as often as needed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-import numpy as np
-
-from pcacli.pca.arrays import Floats, Weights, spans, weighed
+from pcacli.pca.arrays import Stored, Weights
 
 type Merge[Part] = Callable[[Iterable[Part]], Part]  # a part is what is made of one block
-type Summarise[Part] = Callable[[Floats, Weights], Part]
+type Summarise[Part] = Callable[[Stored, Weights], Part]
 
 
 class Host(Protocol):
     """The cores and the memory that whoever holds the rows lends for the work."""
 
-    def map[Part](self, work: Callable[[slice], Part], spans: Iterable[slice]) -> Iterator[Part]:
+    def map[Given, Part](self, work: Callable[[Given], Part], items: Iterable[Given]) -> Iterator[Part]:
         """The results, in order."""
 
     def require_memory(self, size: int, what: str) -> None:
@@ -32,8 +30,15 @@ class Rows(Protocol):
     def at_hand(self) -> bool:
         """Whether another pass is cheap: no text to parse again, no network to cross."""
 
+    @property
+    def fill(self) -> float | None:
+        """Where the rows are sparse, about what share of their cells is stored."""
+
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         """Summarise each block, of about `height` rows or more, and merge the parts in order."""
+
+    def holder(self, cells: int) -> Callable[[Stored], Any]:
+        """What keeps each block of a table of this size, so that `[:, columns]` can be taken from it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +46,7 @@ class Mapped:
     """Other rows, each block and its weights passed through a function."""
 
     rows: Rows
-    change: Summarise[tuple[Floats, Weights]]
+    change: Summarise[tuple[Stored, Weights]]
 
     @property
     def host(self) -> Host:
@@ -51,29 +56,13 @@ class Mapped:
     def at_hand(self) -> bool:
         return self.rows.at_hand
 
+    @property
+    def fill(self) -> float | None:
+        return self.rows.fill
+
+    def holder(self, cells: int) -> Callable[[Stored], Any]:
+        return self.rows.holder(cells)
+
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         change = self.change  # the function below may travel, and must not take `self` and its rows along
         return self.rows.fold(lambda *block: summarise(*change(*block)), merge, height)
-
-
-@dataclass(frozen=True, eq=False)
-class Transposed:
-    """The centred and scaled columns of a table in memory, as rows."""
-
-    blocks: Sequence[Floats]
-    centre: Floats
-    inverse_scales: Floats
-    host: Host
-    weights: Weights = None  # of the table's rows, with a mean of 1
-    at_hand = True
-
-    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
-        table_rows = sum(map(len, self.blocks))
-        columns = spans(len(self.centre), table_rows, height)
-        return merge(self.host.map(lambda span: summarise(self._panel(span), None), columns))
-
-    def _panel(self, columns: slice) -> Floats:
-        panel = np.concatenate([block[:, columns] for block in self.blocks])
-        panel -= self.centre[columns]
-        panel *= self.inverse_scales[columns]
-        return weighed(panel, self.weights).T

@@ -11,6 +11,7 @@ from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats, Mask
 from pcacli.pca.method import Method
 from pcacli.pca.moments import Moments
+from pcacli.pca.sparse import FAR
 
 ROUNDING = 4 * float(np.finfo(float).eps)  # relative to a value's size, a smaller difference is noise
 _TINY = 1e-150
@@ -70,6 +71,11 @@ class Scaling:
             squares = squares - self.means**2 * (self.count / self.divisor)
             squares[squares < 1e3 * ROUNDING * self.means**2] = 0
         return np.sqrt(squares)
+
+    @cached_property
+    def is_far(self) -> Mask:
+        """Whether a column's centre dwarfs its spread."""
+        return np.abs(self.centre) > FAR * self.spreads
 
     @property
     def constant(self) -> Mask:

@@ -10,14 +10,30 @@ from functools import partial
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, Weights, joined, joined_weights, summed, weighed
+from pcacli.pca.arrays import (
+    Floats,
+    Stored,
+    Weights,
+    is_sparse,
+    joined,
+    joined_weights,
+    minus,
+    summed,
+    weighed,
+)
 from pcacli.pca.moments import Moments
-from pcacli.pca.rows import Mapped, Rows, Transposed
+from pcacli.pca.rows import Mapped, Rows
 from pcacli.pca.scaling import Scaling
+from pcacli.pca.sparse import Centred, pieces
+from pcacli.pca.transposed import Transposed
 
 _FLOAT_BYTES = 8
 _COSTLY = 1e10  # operations
 _COPIES_TO_SOLVE = 6  # of the matrix, in the dense solver
+# A pass costs as much as forming the matrix of so many columns would.
+_DENSE_PASS = 150
+_SPARSE_PASS = 600  # if every cell were stored
+_LARGEST_OF_SPARSE = 8000
 
 
 @dataclass(eq=False)
@@ -31,15 +47,13 @@ class Side:
 
     @classmethod
     def shorter(cls, rows: Rows, moments: Moments, scaling: Scaling) -> Side:
-        centre = scaling.centre
-        if moments.count < len(centre):
-            rows.host.require_memory(_FLOAT_BYTES * moments.count * len(centre), "a table this wide")
-            blocks, weights = zip(*rows.fold(lambda *block: [block], joined), strict=True)
-            columns = Transposed(
-                blocks, centre, scaling.inverse_scales, rows.host, _all_weights(blocks, weights)
-            )
+        width = len(scaling.means)
+        if moments.count < width:
+            hold = rows.holder(moments.count * width)
+            blocks, weights = zip(*rows.fold(lambda values, own: [(hold(values), own)], joined), strict=True)
+            columns = Transposed(blocks, scaling, rows.host, _all_weights(blocks, weights))
             return cls(columns, np.ones(moments.count), is_transposed=True)
-        side = cls(Mapped(rows, partial(_centred, centre, moments.weight_unit)), scaling.inverse_scales)
+        side = cls(Mapped(rows, partial(_centred, scaling, moments.weight_unit)), scaling.inverse_scales)
         if moments.has_cross_products:
             scatter = moments.scatter.copy()
             if not scaling.method.centred:
@@ -56,15 +70,29 @@ class Side:
         """Whether the matrix is in memory already."""
         return self._matrix is not None
 
+    @property
+    def is_too_large_to_form(self) -> bool:
+        """Beside sparse rows, which may take a small part of its memory."""
+        return self.rows.fill is not None and self.size > _LARGEST_OF_SPARSE
+
     def is_costly_to_form(self, scaling: Scaling) -> bool:
         return not self.is_formed and scaling.count * len(scaling.means) * self.size > _COSTLY
+
+    def is_quicker_formed(self, k: int) -> bool:
+        """Than by as many passes as it takes to find `k` components."""
+        if self.is_too_large_to_form:
+            return False
+        if not self.rows.at_hand:
+            return True
+        work_of_pass = _DENSE_PASS if self.rows.fill is None else _SPARSE_PASS * self.rows.fill
+        return self.size < work_of_pass * (4 + k / 3)
 
     def matrix(self) -> Floats:
         """Formed by one pass, unless it is there already."""
         if self._matrix is None:
             self.require_room_to_solve()
             height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
-            scatter = self.rows.fold(lambda values, _: values.T @ values, summed, height)
+            scatter = self.rows.fold(lambda values, _: _scatter_of(values), summed, height)
             self._matrix = self._scale_in_place(scatter)
         return self._matrix
 
@@ -73,8 +101,8 @@ class Side:
         self.rows.host.require_memory(size, "a table this large in both directions")
 
     def times(self, vectors: Floats) -> Floats:
-        """The matrix times each row of `vectors`, without forming it where passes are cheap."""
-        if self.is_formed or not self.rows.at_hand:
+        """The matrix times each row of `vectors`, by a pass unless it is formed."""
+        if self.is_formed:
             return vectors @ self.matrix()
         scaled = vectors * self.inverse_scales
         products = self.rows.fold(lambda values, _: (scaled @ values.T) @ values, summed, height=64)
@@ -106,11 +134,25 @@ class Side:
         return scatter
 
 
-def _centred(centre: Floats, unit: float, values: Floats, weights: Weights) -> tuple[Floats, None]:
+def _centred(scaling: Scaling, unit: float, values: Stored, weights: Weights) -> tuple[Stored, None]:
     """With the weights worked into them."""
-    return weighed(values - centre, weights, unit), None
+    if not is_sparse(values):
+        return weighed(minus(values, scaling.centre), weights, unit), None
+    centred = Centred.of(values, scaling.centre, scaling.is_far)
+    if weights is None and unit == 1:
+        return centred, None
+    return centred.rows_times(np.sqrt(unit * (centred.down if weights is None else weights))), None
 
 
-def _all_weights(blocks: Sequence[Floats], weights: Sequence[Weights]) -> Weights:
+def _scatter_of(centred: Floats | Centred) -> Floats:
+    if isinstance(centred, np.ndarray):
+        return centred.T @ centred
+    count, width = centred.shape
+    return summed(
+        _scatter_of(centred[span].dense()) for span in pieces(count, min(width, 1024)) or [slice(0, 0)]
+    )
+
+
+def _all_weights(blocks: Sequence[Stored], weights: Sequence[Weights]) -> Weights:
     whole = joined_weights(blocks, weights)
     return None if whole is None else whole / whole.mean()

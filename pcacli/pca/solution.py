@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from pcacli.pca.arrays import Floats, minus
+from pcacli.pca.arrays import Floats, Stored, is_sparse, minus
 from pcacli.pca.rotation import Rotation
 from pcacli.pca.scaling import Scaling
+from pcacli.pca.sparse import Centred
 
 
 class Dropped:
@@ -117,9 +118,12 @@ class Solution:
         dropped = self.dropped.including(self.eigenvalues[k:])
         return Solution(self.scaling, self.components[:k], self.eigenvalues[:k], dropped)
 
-    def project(self, values: Floats) -> Floats:
+    def project(self, values: Stored) -> Floats:
         """Rows to their scores."""
-        return minus(values, self.scaling.centre) @ self._to_scores.T
+        scaling = self.scaling
+        if is_sparse(values):
+            return (self._to_scores @ Centred.of(values, scaling.centre, scaling.is_far).T).T
+        return minus(values, scaling.centre) @ self._to_scores.T
 
     def reconstruct(self, scores: Floats) -> Floats:
         """Scores to the rows that they stand for."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pcacli.errors import PcaError
 from pcacli.pca import dense, krylov
 from pcacli.pca.arrays import Floats
 from pcacli.pca.method import Keep, Method
@@ -34,6 +35,9 @@ def solve(rows: Rows, moments: Moments, method: Method, keep: Keep, whole_spectr
 def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Solution:
     """For a caller that has more use for the side. Some column must vary."""
     found = _by_iteration(side, scaling, keep, whole_spectrum)
+    if found is None and side.is_too_large_to_form and keep.share:
+        message = f"{100 * keep.share:g}% of this sparse table's variance would take thousands of components"
+        raise PcaError(message, "say how many to keep with -k, or analyse fewer columns with --top")
     if found is None:
         found = _by_dense_solver(side, scaling, keep, whole_spectrum)
     components = side.components(found.vectors)
@@ -44,8 +48,8 @@ def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -
 def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found | None:
     """None where the dense solver is the quicker or surer way."""
     was_formed = side.is_formed
-    if whole_spectrum:
-        side.matrix()  # it is needed below, and makes the iteration cheap
+    if whole_spectrum or side.is_quicker_formed(keep.least):
+        side.matrix()
     leading = krylov.leading(side, keep, scaling.total_variance * scaling.divisor)
     if leading is None:
         return None

@@ -49,6 +49,12 @@ class Association(NamedTuple):
     is_second: bool = False  # of whole numbers as groups, beside their correlation
 
 
+class Recall(NamedTuple):
+    neighbours: int
+    queries: int  # the rows that looked for theirs
+    by_k: dict[int, float]
+
+
 class Grouping(NamedTuple):
     """The drawn rows by a label: in groups, or by their amounts."""
 
@@ -112,6 +118,7 @@ class Explanation:
     picture_shape: tuple[int, int, int] | None  # where each component is a picture
     pitfalls: list[str] = field(default_factory=list)
     adequacy: Adequacy | None = None
+    recall: Recall | None = None
     associations: list[Association] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)

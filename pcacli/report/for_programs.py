@@ -62,6 +62,8 @@ def _asked_for(explanation: Explanation, options: ExplainOptions) -> dict[str, A
         keys["kmo"] = adequacy.kmo
         keys["kmo_by_column"] = adequacy.kmo_by_column
         keys["bartlett"] = {"chisq": adequacy.chisq, "df": adequacy.df, "p": adequacy.p}
+    if explanation.recall:
+        keys["recall"] = {str(k): share for k, share in explanation.recall.by_k.items()}
     if explanation.associations:
         keys["associations"] = {own.name: own.values for own in explanation.associations if not own.is_second}
         keys["associations_as_groups"] = {
@@ -73,7 +75,9 @@ def _asked_for(explanation: Explanation, options: ExplainOptions) -> dict[str, A
 def as_csv(explanation: Explanation, options: ExplainOptions, with_file: bool) -> str:
     """One line for each component or, where a table was asked for, for each of its rows."""
     table = _table_asked_for(explanation, options)
-    if table is None:
+    if explanation.recall:
+        lines = [["k", "recall"], *lines_of(tables.recall(explanation.recall))[1:]]
+    elif table is None:
         header = ["component", "eigenvalue", "variance_ratio", "cumulative_ratio"]
         lines = [header, *lines_of(tables.variance(explanation, explanation.shown))[1:]]
     else:

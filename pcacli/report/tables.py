@@ -9,7 +9,7 @@ from pcacli.options import ExplainOptions
 from pcacli.pca.adequacy import Adequacy
 from pcacli.pca.arrays import Floats, Indices, Mask
 from pcacli.pca.solution import Solution, component_names
-from pcacli.report.explanation import Explanation
+from pcacli.report.explanation import Explanation, Recall
 
 _LARGE = 0.4  # of a column's standard deviation: the usual mark of a loading that counts
 _KAISERS_WORDS = {0.9: "marvellous", 0.8: "meritorious", 0.7: "middling", 0.6: "mediocre", 0.5: "miserable"}
@@ -56,6 +56,8 @@ def asked_for(explanation: Explanation, options: ExplainOptions) -> list[Table]:
         tables += [rotated_loadings(explanation, rotated), _rotated_variance(rotated)]
     if adequacy := explanation.adequacy:
         tables += [_adequacy(adequacy, explanation), kmo_by_column(explanation, adequacy)]
+    if explanation.recall:
+        tables.append(recall(explanation.recall))
     if explanation.associations:
         tables.append(associations(explanation, max(explanation.k, *options.pcs)))
     return tables
@@ -108,6 +110,15 @@ def kmo_by_column(explanation: Explanation, adequacy: Adequacy) -> Table:
     values = adequacy.kmo_by_column[:, None]
     remark = "A column under 0.5 shares little with the others."
     return Table("KMO by column", ("Column", "KMO"), explanation.columns, values, ["{:.4f}"], remark, True)
+
+
+def recall(found: Recall) -> Table:
+    remark = (
+        f"The share of a row's {found.neighbours} nearest neighbours, by cosine, that are still so between"
+        f" its first k scores. It is the mean over {found.queries:,} rows."
+    )
+    values = np.array(list(found.by_k.values()))[:, None]
+    return Table("Neighbours kept", ("k", "Recall"), list(map(str, found.by_k)), values, ["{:.1%}"], remark)
 
 
 def associations(explanation: Explanation, k: int) -> Table:

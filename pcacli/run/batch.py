@@ -12,9 +12,11 @@ from pcacli.formats import format_by_name
 from pcacli.run.command import Command, Run
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import output_paths
+from pcacli.run.update import Recipes
 from pcacli.system import quotas
 from pcacli.system.outputs import Outputs
 from pcacli.system.protection import Protection
+from pcacli.system.signatures import Recipe
 
 Outcome = Summary | PcaError
 
@@ -28,13 +30,22 @@ _FAILURES = (PcaError, OSError, MemoryError)
 class _Task(NamedTuple):
     item: Item
     output: str | None
+    recipe: Recipe | None
 
 
 def run_batch(command: Command, items: list[Item], job: Job) -> Generator[Outcome]:
     """Each input's failure is its outcome, and the rest go on."""
-    tasks = list(map(_Task, items, _outputs(command, items, job), strict=True))
-    if len(tasks) == 1:
-        yield _run_here(command.run, tasks[0], job)
+    recipes = Recipes(command, job)
+    further = [path for path in (job.model_options.save_model, *command.side_outputs) if path]
+    tasks = []
+    for item, output in zip(items, _outputs(command, items, job), strict=True):
+        recipe = recipes.of([item])
+        if recipes.passes_over(recipe, [output, *further]):
+            yield Summary(item.path, [], [], was_up_to_date=True)
+        else:
+            tasks.append(_Task(item, output, recipe))
+    if len(items) == 1:
+        yield from (_run_here(command.run, task, job) for task in tasks)
         return
     _make_room([task.output for task in tasks if task.output], job)
     groups = list(_in_groups(tasks))
@@ -58,6 +69,8 @@ def _outputs(command: Command, items: list[Item], job: Job) -> Sequence[str | No
     if are_several and (job.model_options.save_model or any(command.side_outputs)):
         hint = "add --combine to fit them as one"
         raise UsageError("several fits cannot share one model, plot or report", hint)
+    if options.update and command.joint_output:
+        raise UsageError("--verdict would lack the files that --update passes over", "give one of the two")
     if options.out_dir:
         return output_paths(items, options.out_dir, lambda item: options.to or command.suffix(item))
     if command.prints_text:
@@ -122,11 +135,13 @@ def _attempt(run: Run, task: _Task, job: Job) -> Outcome:
     options = replace(job.write_options, output=task.output, out_dir=None, to=None)
     try:
         with job.true_hints():
-            return run([task.item], replace(job, write_options=options))
+            summary = run([task.item], replace(job, write_options=options))
     except _FAILURES as error:
         failure = as_pca_error(error)
         failure.file = failure.file or task.item.path
         return failure
+    job.outputs.recipe = None if summary.gate_failed else task.recipe  # or next time it would seem to pass
+    return summary
 
 
 def _land(outcome: Outcome, outputs: Outputs) -> Outcome:

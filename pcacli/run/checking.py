@@ -150,7 +150,8 @@ class Check:
         if not tally.row_count:
             raise PcaError("there are no rows to check")
         checked = tally.judged(self.model.gap_step.fills)
-        if 2 * tally.incomplete > tally.row_count and not (checked and self._may_have_such_gaps()):
+        is_mostly_lost = not checked or tally.is_mostly_incomplete(self.rows.source.has_no_data)
+        if is_mostly_lost and not (checked and self._may_have_such_gaps()):
             raise PcaError(
                 f"{tally.about_gaps(self.model.columns)}. Over half cannot be checked",
                 "mend the file. If such gaps are usual, fit on data with them, and --missing mean or impute",

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pcacli.errors import UsageError
-from pcacli.formats import is_data_name
+from pcacli.formats import format_by_name, is_data_name
 from pcacli.run.job import Item, Job, Summary
 from pcacli.run.paths import are_several, is_archive_name
+from pcacli.system.protection import is_stream
 
 Run = Callable[[Sequence[Item], Job], Summary]
 
@@ -24,6 +25,7 @@ class Command:
     """A command with its own options bound, ready for any inputs."""
 
     run: Run  # on one data set: one input, or several under --combine
+    settings: object  # what tells it, with its own options, from any other
     suffix: Callable[[Item], str]  # of an input's output under --out-dir
     require_format: Callable[[str], object]  # refuses an output's name that it cannot honour
     reads: Callable[[str], bool] = is_data_name  # which of a folder's files
@@ -44,6 +46,17 @@ class Command:
             return False
         has_out_dir = job.write_options.out_dir is not None and bool(paths) and not self.splits
         return has_out_dir or are_several(paths)
+
+    def is_live(self, job: Job) -> bool:
+        """Where a saved model gives each row its own line, and someone may be waiting for that."""
+        output = job.write_options.output or "-"
+        is_by_row = not (self.prints_text or job.run_options.combine or job.write_options.out_dir)
+        return (
+            is_by_row
+            and bool(job.model_options.model)
+            and is_stream(output)
+            and format_by_name(output).is_text
+        )
 
     def require_formats(self, job: Job) -> None:
         options = job.write_options

@@ -29,7 +29,7 @@ def about_depth(rows: Dataset, model: Model) -> list[str]:
         return []
     measure = partial(_totals_and_scores, rows.steps[len(as_read.steps) :], model.solution.first(2))
     first = as_read.first_block
-    if first and len(first) >= min(_ENOUGH_ROWS, model.row_count):
+    if first and (len(first) >= min(_ENOUGH_ROWS, model.row_count) or rows.source.is_sparse):
         moments = measure(first)
     else:
         moments = as_read.gather(measure, merge_moments, "reading")

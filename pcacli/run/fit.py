@@ -11,6 +11,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.names import without
 from pcacli.data.sample import Sample
 from pcacli.data.screening import drop_suspects, suspects_first
+from pcacli.data.vector import vector_of
 from pcacli.errors import Note, PcaError, counted, listing
 from pcacli.model.model import Model
 from pcacli.model.reading import Reading
@@ -34,6 +35,8 @@ from pcacli.system.lazy import Lazy
 if TYPE_CHECKING:
     from pcacli.gate.baseline import Baseline
 
+_LEADING = 20  # components of a large sparse table, unless more are asked for
+
 
 class Needs(NamedTuple):
     """What a command wants of a fit, beyond the components that the user asked for."""
@@ -50,7 +53,9 @@ class Needs(NamedTuple):
 
 def fit(as_read: Dataset, job: Job, needs: Needs, related: Related) -> tuple[Dataset, Model]:
     """The rows as the model prepares them, and the model."""
-    scale = job.fit_options.scale or ("std" if related.categories else as_read.source.default_scale)
+    vector = vector_of(as_read.source.vectors, as_read.columns)
+    default_scale = "none" if vector else as_read.source.default_scale
+    scale = job.fit_options.scale or ("std" if related.categories else default_scale)
     options = replace(job.fit_options, scale=scale, categories=related.categories)
     as_read.cache.expect_more_passes()
     screened, fill_codes = drop_suspects(as_read)
@@ -81,6 +86,7 @@ def fit(as_read: Dataset, job: Job, needs: Needs, related: Related) -> tuple[Dat
         convention=source.convention(rows.roles.selection.numbers),
         transposition=source.transposition,
         geometry=source.geometry.for_model() if source.geometry else None,
+        vector=vector,
         steps=steps,
         columns=prepared.columns,
         solution=solution,
@@ -101,7 +107,9 @@ def _without_empty_columns(rows: Dataset) -> Dataset:
     first = rows.first_block
     if not rows.columns or (first is not None and not np.isnan(first.values).all(axis=0).any()):
         return rows
-    counts = measure_columns(rows).counts
+    if rows.source.has_no_data and first is not None and np.isnan(first.values).all():
+        return rows
+    counts = measure_columns(rows.as_sparse()).counts
     if not counts.any():
         raise PcaError("there are no rows of numbers")
     if counts.all():
@@ -126,15 +134,21 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
         from pcacli.run.outliers import without_outliers
 
         prepared = without_outliers(prepared, options)
+    prepared = prepared.as_sparse()
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
     scan = scan_rows(prepared, Sample.of if needs.baseline else None)
-    require_enough_rows(scan, prepared.columns, fills_gaps=options.missing in ("mean", "impute"))
+    fills_gaps = options.missing in ("mean", "impute")
+    require_enough_rows(scan, prepared.columns, fills_gaps, prepared.source.has_no_data)
     scaling = Scaling.of(scan.moments, with_categories(options.method, prepared.steps))
     if not scaling.greatest_rank:
         raise _nothing_varies()
     side = Side.shorter(prepared, scan.moments, scaling)
-    solution = solve_side(side, scaling, needs.keep or options.keep, needs.whole_spectrum)
+    keep = needs.keep or options.keep
+    if side.is_too_large_to_form and needs.whole_spectrum:
+        keep = Keep(max(options.keep.least, min(keep.least, _LEADING)), options.variance or 0)
+        needs = needs._replace(whole_spectrum=False)
+    solution = solve_side(side, scaling, keep, needs.whole_spectrum)
     if not solution.k:
         raise _nothing_varies()
     if needs.described and (described := needs.described(solution)) > solution.k:
@@ -145,7 +159,7 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
     if options.components and options.components > solution.k:
         there_are = f"there are {counted(solution.k, 'component')}, not {options.components}"
         prepared.notes.append(Note(f"the rank is {solution.k}, so {there_are}"))
-    prepared.notes.extend(about_giant_row(prepared, scan, solution))
+    prepared.notes.extend(about_giant_row(replace(prepared, takes_sparse=False), scan, solution))
     return solution, scan, side
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pcacli.data.partitions import keys_in
 from pcacli.errors import Note, PcaError, listing
-from pcacli.formats import format_by_name
+from pcacli.formats import companions_of, format_by_name
 from pcacli.run.job import Item
 from pcacli.system.protection import Protection
 
@@ -37,13 +38,13 @@ class Finder:
                 if place not in by_place:
                     by_place[place] = item
                     folders.add(folder)
-        items = list(by_place.values())
+        items = _with_keys(list(by_place.values()), folders)
         if len({item.name.casefold() for item in items}) == len(items):
             return items
         # The names would clash, so they take in their folders: as typed, unless a `..` makes that untrue.
         in_full = _place if any(".." in Path(path).parts for path in paths) else os.path.abspath
         root = os.path.commonpath([in_full(os.path.join(folder, "")) for folder in folders])
-        return [Item(item.path, os.path.relpath(in_full(item.path), root)) for item in items]
+        return [item._replace(name=os.path.relpath(in_full(item.path), root)) for item in items]
 
     def _items_at(self, path: str) -> tuple[str, list[Item]]:
         if os.path.isdir(path):
@@ -83,10 +84,12 @@ class Finder:
             is_for_output = holds_out_dir and Path(real).is_relative_to(out_dir)
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             links += [str(within / name) for name in subfolders if os.path.islink(os.path.join(real, name))]
-            for name in filter(self.wanted, files):
-                path = os.path.join(real, name)
+            paths = [os.path.join(real, name) for name in filter(self.wanted, files)]
+            read_with_others = {companion for path in paths for companion in companions_of(path)}
+            for path in paths:
+                name = os.path.basename(path)
                 is_made_by_shell = path == standard_output and not os.path.getsize(path)
-                if _NOT_DATA.match(name) or is_made_by_shell:
+                if _NOT_DATA.match(name) or is_made_by_shell or path in read_with_others:
                     continue
                 if not is_for_output:
                     yield str(within / name)
@@ -111,6 +114,14 @@ def of_one_kind(items: list[Item], paths: Sequence[str], notes: list[Note]) -> l
     text = f"tables and pictures cannot be combined; left out: {listing([item.name for item in left])}"
     notes.append(Note(text, warning=True))
     return taken
+
+
+def _with_keys(items: list[Item], folders: set[str]) -> list[Item]:
+    """Those of the folders below what all the inputs have in common."""
+    if not any("=" in item.path for item in items):
+        return items
+    root = os.path.commonpath([os.path.abspath(folder) for folder in folders])
+    return [item._replace(keys=keys_in(os.path.relpath(item.path, root))) for item in items]
 
 
 def _place(path: str) -> str:

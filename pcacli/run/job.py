@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from pcacli.data.partitions import Keys
 from pcacli.errors import Note, PcaError
 from pcacli.options import (
     FIT_OPTIONS_OF_MODELS,
@@ -30,6 +31,7 @@ class Item(NamedTuple):
 
     path: str
     name: str  # within its folder: what its output is called, and its label
+    keys: Keys = ()  # of the partition that it is in
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,15 @@ class Job:
     sheet: Sheet | None = None  # and what --metadata does
     outputs: Outputs = field(default_factory=Outputs)
     progress: Progress = unwatched
+    is_live: bool = False  # whether rows from a pipe are to be answered as they come
     cluster: Workers | None = None
     # The client's, since a cluster's workers have their own.
     folder: str = ""  # where relative paths start
     umask: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.read_options.stack and not self.run_options.combine:  # its files are one data set
+            object.__setattr__(self, "run_options", replace(self.run_options, combine=True))
 
     def options_that_refit(self, model: Model) -> list[str]:
         """Those given that a saved model cannot take. Before transposing, --columns only picks samples."""
@@ -59,7 +66,7 @@ class Job:
         return names
 
     def input(self, item: Item) -> Input:
-        return Input(item.path, folder=self.folder, short_name=item.name)
+        return Input(item.path, folder=self.folder, short_name=item.name, is_live=self.is_live)
 
     def spread[Given, Made](self, work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
         """The results in order, from the cluster or else from this machine's threads."""
@@ -90,6 +97,7 @@ class Summary:
     text: str = ""  # a result for standard output
     verdict: Verdict | None = None
     sizes: tuple[int, int] | None = None  # of the input and the output, where making it smaller is the aim
+    was_up_to_date: bool = False
 
     @property
     def gate_failed(self) -> bool:

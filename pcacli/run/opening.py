@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from pcacli.data.keyed import with_keys
 from pcacli.data.source import Source, Transposition
 from pcacli.errors import PcaError, naming_file
 from pcacli.formats import format_of, format_of_shard
@@ -21,8 +22,8 @@ def open_inputs(items: Sequence[Item], job: Job) -> Source:
     expected = Expectation()
     if model:
         names = model.inputs if model.transposition is None else ()
-        expected = Expectation(names, model.convention, model.geometry)
-    return orient(read_inputs(items, job, options, expected), options, model)
+        expected = Expectation(names, model.convention, model.geometry, model.vector)
+    return orient(read_inputs(items, job, options, expected), model)
 
 
 def read_inputs(items: Sequence[Item], job: Job, options: ReadOptions, expected: Expectation) -> Source:
@@ -30,12 +31,12 @@ def read_inputs(items: Sequence[Item], job: Job, options: ReadOptions, expected:
     first = job.input(items[0])
     format = format_of(first)
     if not job.run_options.combine:
-        return format.read(first, options, expected)
+        return with_keys(format.read(first, options, expected), items[0].keys)
     if not format.is_table:
         return format.read_together([first, *map(job.input, items[1:])], options, expected)
     from pcacli.data.shards import combine
 
-    shards = [format.read(first, options, expected)]
+    shards = [with_keys(format.read(first, options, expected), items[0].keys)]
     shards += job.spread(partial(_read_shard, options, expected, job.folder), items[1:])
     return combine(shards, options)
 
@@ -49,7 +50,7 @@ def read_options_under(options: ReadOptions, model: Model | None) -> ReadOptions
     )
 
 
-def orient(source: Source, options: ReadOptions, model: Model | None) -> Source:
+def orient(source: Source, model: Model | None) -> Source:
     """Make the rows the samples."""
     if not source.names:
         raise PcaError("there is no data", file=source.name)
@@ -57,7 +58,7 @@ def orient(source: Source, options: ReadOptions, model: Model | None) -> Source:
     if model:
         source.usual_convention = model.convention
         remembered = model.transposition or remembered
-    if not options.transpose:
+    if not source.options.transpose:
         return source
     from pcacli.data.transpose import transpose
 
@@ -67,4 +68,4 @@ def orient(source: Source, options: ReadOptions, model: Model | None) -> Source:
 
 def _read_shard(options: ReadOptions, expected: Expectation, folder: str, item: Item) -> Source:
     input = Input(item.path, folder=folder)
-    return format_of_shard(input).read(input, options, expected)
+    return with_keys(format_of_shard(input).read(input, options, expected), item.keys)

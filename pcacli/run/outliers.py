@@ -25,6 +25,7 @@ class _LeaveOutOutliers:
     """It is no step of a model, which projects any row."""
 
     majority: Majority
+    keeps_zeros = False
 
     @np.errstate(over="ignore", invalid="ignore")
     def apply(self, block: Block) -> Block:

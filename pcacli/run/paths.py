@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from pcacli.compress.archive import SUFFIX as ARCHIVE_SUFFIX
 from pcacli.errors import UsageError
+from pcacli.formats import companions_of, is_data_name
 from pcacli.run.job import Item
 from pcacli.system.compression import SUFFIXES as COMPRESSED
 from pcacli.system.compression import ZIP_SUFFIX
@@ -21,8 +22,17 @@ def is_archive_name(path: str) -> bool:
 
 
 def are_several(paths: Sequence[str]) -> bool:
-    """A folder counts as several, however few files it holds."""
-    return len(paths) > 1 or any(map(os.path.isdir, paths))
+    """A folder counts as several, however few files it holds, unless those make one table together."""
+    return len(paths) > 1 or any(os.path.isdir(path) and not _is_one_table(path) for path in paths)
+
+
+def _is_one_table(folder: str) -> bool:
+    entries = [os.path.join(folder, name) for name in os.listdir(folder) if not name.startswith(".")]
+    main = next((path for path in entries if companions_of(path)), None)
+    if main is None:
+        return False
+    others = set(entries).difference([main], companions_of(main))
+    return not any(os.path.isdir(path) or is_data_name(path) for path in others)
 
 
 def stem(path: str) -> str:

@@ -59,7 +59,7 @@ def draft_for_save_model(job: Job) -> Draft | None:
 def rows_of(source: Source, roles: Roles, job: Job, screening: Screening) -> Dataset:
     """As they are read: on the job's cluster, if it has one that can reach them."""
     rows = Dataset.of(source, roles, Watch.of(screening), job.progress)
-    if job.cluster is None or source.rereading == Rereading.IN_MEMORY:
+    if job.cluster is None or source.rereading == Rereading.IN_MEMORY or source.transposition is not None:
         return rows
     from pcacli.data.cluster import ClusterDataset
 

@@ -8,8 +8,10 @@ import numpy as np
 from pcacli.data.block import Block, incomplete_rows
 from pcacli.data.result import Result
 from pcacli.data.tally import Tally
+from pcacli.data.vector import Vector
 from pcacli.errors import Note
 from pcacli.model.model import Model
+from pcacli.steps.unit import Unit
 
 
 class Product(ABC):
@@ -17,7 +19,9 @@ class Product(ABC):
 
     names: tuple[str, ...]  # of the output's columns, after the labels
     text_names: tuple[str, ...] = ()  # those of them that are not of numbers
+    vector: Vector | None = None  # the column that its numbers go into, in a format that has lists
     are_scores = False
+    takes_sparse = False  # whether it is spared dense blocks
     fits_geometry = False  # whether the output can be laid out as the input was
 
     def make(self, block: Block) -> tuple[Result, Tally]:
@@ -29,7 +33,7 @@ class Product(ABC):
             row = int(is_infinite.any(axis=1).argmax())
             raise block.error("the result is too large to hold", "is it the right model?", row)
         if tally.incomplete:  # not every BLAS carries a NaN through a product with 0
-            result.values[incomplete_rows(block.values)] = np.nan
+            result.values[incomplete_rows(block.stored)] = np.nan
         return result, tally
 
     def notes(self, tally: Tally) -> list[Note]:
@@ -43,14 +47,18 @@ class Scores(Product):
     """Each row's place on the kept components."""
 
     are_scores = True
+    takes_sparse = True
     fits_geometry = True
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, unit_length: bool = False) -> None:
         self.names = model.kept.score_names
+        self.vector = model.vector
         self._solution = model.kept
+        self._unit_length = unit_length
 
     def _compute(self, block: Block, tally: Tally) -> Result:
-        return Result(block.labels, self._solution.project(block.values))
+        scores = block.with_values(self._solution.project(block.stored))
+        return Result(block.labels, (Unit().apply(scores) if self._unit_length else scores).values)
 
 
 class Reconstructed(Product):
@@ -59,12 +67,13 @@ class Reconstructed(Product):
     def __init__(self, model: Model, k: int) -> None:
         self.names = model.columns
         self.fits_geometry = model.rebuilt_geometry is not None
+        self.vector = model.vector if model.vector and model.vector.length == len(model.columns) else None
         self._model = model
         self._solution = model.kept.first(k)
 
     def _compute(self, block: Block, tally: Tally) -> Result:
         values = self._solution.reconstruct(block.values)
-        rebuilt = self._model.undo(replace(block, values=values, columns=self.names, gaps=None))
+        rebuilt = self._model.undo(replace(block, stored=values, columns=self.names, gaps=None))
         return Result(block.labels, rebuilt.values)
 
 

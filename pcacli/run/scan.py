@@ -57,8 +57,8 @@ def _merge_scans(scans: Iterable[Scan]) -> Scan:
     return Scan(tally, moments, floor, ceiling)
 
 
-def require_enough_rows(scan: Scan, columns: Sequence[str], fills_gaps: bool) -> None:
-    if not fills_gaps and 2 * scan.tally.incomplete > scan.tally.row_count:
+def require_enough_rows(scan: Scan, columns: Sequence[str], fills_gaps: bool, has_no_data: bool) -> None:
+    if not fills_gaps and scan.tally.is_mostly_incomplete(has_no_data):
         hint = "fill the gaps with --missing mean or --missing impute, or drop columns with --exclude"
         raise PcaError(f"{scan.tally.about_gaps(columns)}. Leaving them out would lose over half", hint)
     if scan.moments.count < 2:

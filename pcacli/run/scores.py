@@ -19,10 +19,12 @@ from pcacli.steps.missing_exclude import ExcludeIncomplete
 
 def open_scores(items: Sequence[Item], job: Job, model: Model) -> Source:
     """Its geometry is that of the rows that the scores stand for."""
-    expected = Expectation(model.kept.score_names[:1], geometry=model.rebuilt_geometry, are_scores=True)
+    expected = Expectation(
+        model.kept.score_names[:1], None, model.rebuilt_geometry, model.vector, are_scores=True
+    )
     source = read_inputs(items, job, job.read_options, expected)
     source.geometry = source.geometry or expected.geometry
-    return orient(source, job.read_options, None)
+    return orient(source, None)
 
 
 def score_rows(source: Source, model: Model, job: Job) -> Dataset:
@@ -40,8 +42,11 @@ def _score_roles(source: Source, model: Model) -> Roles:
     k = 0
     while f"{prefix}{k + 1}" in present:
         k += 1
-    is_bare_array = source.rereading <= Rereading.CHEAP and not source.has_own_names
+    is_stored_as_numbers = source.geometry is not None and not source.has_lines
+    is_bare_array = (is_stored_as_numbers or source.rereading <= Rereading.CHEAP) and not source.has_own_names
     scores = source.names if is_bare_array else component_names(k, prefix)
+    if source.vectors:
+        scores = source.vectors[0].columns
     if not scores:
         hint = "give the scores that reduce wrote"
         raise PcaError(f"there is no column {prefix}1 among {listing(source.names)}", hint)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pcacli.errors import Note, UsageError
+from pcacli.formats import companions_of
 from pcacli.options import flag
 from pcacli.run.folders import Finder, of_one_kind
 from pcacli.run.job import Item, Job
@@ -44,7 +45,8 @@ def start(
         ]
         items = others or items
     notes = finder.notes
-    protection.add_inputs([*(item.path for item in items), job.model_options.model, sheet])
+    files = [path for item in items for path in (item.path, *companions_of(item.path))]
+    protection.add_inputs([*files, job.model_options.model, sheet])
     if combine:
         items = of_one_kind(items, paths, notes)
     with ExitStack() as stack:

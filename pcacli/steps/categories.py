@@ -55,7 +55,7 @@ class Categories(Step):
         for label, levels in zip(self.labels, self.levels.values(), strict=False):
             _mark(values[:, start : start + len(levels)], block, label, levels)
             start += len(levels)
-        return replace(block, values=values, columns=self.columns_after(block.columns))
+        return replace(block, stored=values, columns=self.columns_after(block.columns))
 
     def columns_after(self, columns: tuple[str, ...]) -> tuple[str, ...]:
         return unique([*columns, *self._names], [])

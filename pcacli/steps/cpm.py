@@ -10,6 +10,7 @@ class Cpm(Step):
 
     name = "cpm"
     evens_totals = True
+    keeps_zeros = True
     cannot_undo = "the values are counts per million: scores do not hold each row's own total"
 
     def apply(self, block: Block) -> Block:

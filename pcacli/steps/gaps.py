@@ -18,13 +18,14 @@ class GapStep(Step):
 
     missing: ClassVar[Missing]
     fills: ClassVar[bool] = False
+    keeps_zeros = True  # a block with gaps is never sparse
 
     @classmethod
     def of(cls, solution: Solution) -> GapStep:
         return cls()
 
     def apply(self, block: Block) -> Block:
-        incomplete = incomplete_rows(block.values)
+        incomplete = incomplete_rows(block.stored)
         if not incomplete.any():
             return block
         return self.handle(replace(block, gaps=np.isnan(block.values)), incomplete)

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pcacli.data.block import Block
-from pcacli.pca.arrays import Indices
+from pcacli.pca.arrays import Indices, is_sparse
 from pcacli.steps.step import Step
 
 
@@ -15,14 +15,17 @@ class KeepColumns(Step):
     """Keep these columns only. They go by name, since new data need not have the others."""
 
     mixes_columns = False
+    keeps_zeros = True
 
     columns: tuple[str, ...]
 
     def apply(self, block: Block) -> Block:
         if len(block.columns) == len(self.columns):
             return block
-        values = block.values.take(_positions(self.columns, block.columns), axis=1)
-        return replace(block, values=values, columns=self.columns)
+        positions = _positions(self.columns, block.columns)
+        stored = block.stored
+        values = stored[:, positions] if is_sparse(stored) else stored.take(positions, axis=1)
+        return replace(block, stored=values, columns=self.columns)
 
     def columns_after(self, columns: tuple[str, ...]) -> tuple[str, ...]:
         kept = set(self.columns)

@@ -62,4 +62,4 @@ class MedianRatio(Step):
 def _stats_of_logs(options: FitOptions, block: Block) -> ColumnStats:
     require_no_negatives(block, MedianRatio.name)
     block = rows_to_learn_from(block, options)
-    return stats_of(np.log(block.fitted_values), block.fitted_weights)
+    return stats_of(np.log(block.fitted_values, dtype=float), block.fitted_weights)

@@ -30,7 +30,7 @@ class Impute(GapStep):
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
         """It starts from the means, and stays there if there is nothing to fill or to fill it from."""
-        stats = measure_columns(rows)
+        stats = measure_columns(rows.as_sparse())
         by_means = FillWithMeans(stats.means)
         if stats.row_count < 2 or not stats.has_gaps:
             return by_means

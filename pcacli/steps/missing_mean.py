@@ -26,7 +26,7 @@ class FillWithMeans(GapStep):
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
-        return cls(measure_columns(rows).means)
+        return cls(measure_columns(rows.as_sparse()).means)
 
     @classmethod
     def of(cls, solution: Solution) -> GapStep:

@@ -26,6 +26,7 @@ class Step(Validated, ABC):
     arguments: ClassVar[tuple[str, ...]] = ()
     evens_totals: ClassVar[bool] = False  # whether a row's overall size is taken out
     mixes_columns: ClassVar[bool] = True  # whether a value's result depends on the others in its row
+    keeps_zeros: ClassVar[bool] = False  # if so, `apply` takes sparse blocks too, and leaves them so
     cannot_undo: ClassVar[str] = ""  # if so, the note that goes with reconstructed rows
 
     @classmethod

@@ -17,7 +17,7 @@ class Top(KeepColumns):
 
     @classmethod
     def learn(cls, rows: Dataset, options: FitOptions) -> Step:
-        chosen = np.argsort(-measure_columns(rows).variances, kind="stable")[: options.top]
+        chosen = np.argsort(-measure_columns(rows.as_sparse()).variances, kind="stable")[: options.top]
         rows.notes.append(
             Note(f"--top chose {len(chosen):,} of {counted(len(rows.columns), 'column')}, by variance")
         )

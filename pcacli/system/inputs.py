@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING
 
 from pcacli.errors import PcaError, decoding, naming_file
 from pcacli.system.compression import ZIP_MAGIC, compression_of, unpacking
+from pcacli.system.live import Pace
 from pcacli.system.memory import require_memory, require_proportion
 from pcacli.system.pipes import RecordedPipe
 
@@ -23,9 +24,17 @@ class Input:
     """A named source of bytes. `start` is its first kilobyte, decompressed."""
 
     def __init__(
-        self, path: str, content: bytes | None = None, folder: str = "", short_name: str = ""
+        self,
+        path: str,
+        content: bytes | None = None,
+        folder: str = "",
+        short_name: str = "",
+        is_live: bool = False,
     ) -> None:
-        """With `content`, the path is only a name for it. A relative path starts from `folder`."""
+        """With `content`, the path is only a name for it. A relative path starts from `folder`.
+
+        If it `is_live` and a pipe of text, its pieces end early where it pauses.
+        """
         self.name = "standard input" if path == "-" else path
         self.short_name = short_name or path  # where its rows need a label
         self.path = os.path.join(folder, path)
@@ -39,10 +48,12 @@ class Input:
         if content is not None:
             self.size = len(content)
         elif path == "-":
-            self._pipe = RecordedPipe(0)
+            self._pipe = RecordedPipe(0, is_live)
         else:
-            self._find_file()
+            self._find_file(is_live)
         self.start = self._read_start()
+        if self._pipe and (self.start.startswith(ZIP_MAGIC) or compression_of(self.start)):
+            self._pipe.pace = None
         if content is None and self.start.startswith(ZIP_MAGIC):
             self._look_into_zip()
         if content is None:
@@ -53,6 +64,15 @@ class Input:
     @property
     def is_pipe(self) -> bool:
         return self._pipe is not None
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self._pipe and self._pipe.pace)
+
+    @property
+    def pace(self) -> Pace:
+        """What is not live never pauses."""
+        return (self._pipe and self._pipe.pace) or Pace()
 
     @property
     def is_plain_file(self) -> bool:
@@ -79,13 +99,13 @@ class Input:
         with self._stored(last_time=False) as stream:
             yield stream
 
-    def _find_file(self) -> None:
+    def _find_file(self, is_live: bool) -> None:
         status = os.stat(self.path)
         if stat.S_ISREG(status.st_mode):
             self.size = status.st_size
             self.path = str(Path(self.path).absolute())  # it may be read again from another working folder
         else:
-            self._pipe = RecordedPipe(self.path)
+            self._pipe = RecordedPipe(self.path, is_live)
 
     def _look_into_zip(self) -> None:
         from pcacli.system.zips import contents_of

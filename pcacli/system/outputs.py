@@ -6,7 +6,7 @@ from typing import Self
 
 from pcacli.system.drafts import Draft, hidden_beside, writing_to
 from pcacli.system.protection import Protection
-from pcacli.system.signatures import sign
+from pcacli.system.signatures import Recipe, sign, stamp
 
 _unfinished: set[str] = set()  # the hidden files of all this process's runs
 
@@ -23,6 +23,7 @@ class Outputs:
     ) -> None:
         """They are made from the input `source`. `folder` and `umask` stand in for the process's own."""
         self.protection = protection or Protection()
+        self.recipe: Recipe | None = None  # with which they are stamped
         self._source = source
         self._folder = folder
         self._umask = umask
@@ -59,6 +60,8 @@ class Outputs:
                 _flush(temporary)
             if source := self._source_of(draft):
                 sign(temporary, draft.path, source)
+            if self.recipe:
+                stamp(temporary, draft.path, self.recipe)
         with ExitStack() as tidying, ExitStack() as undoing:
             for draft, temporary in self._files:
                 if len(self._files) > 1:

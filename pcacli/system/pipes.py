@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import IO, Any
 from weakref import finalize
 
+from pcacli.system.live import LiveReader, Pace
 from pcacli.system.spool import using_temporary_space
 
 
@@ -17,7 +18,8 @@ class ReaderGone(Exception):
 class RecordedPipe:
     """An input, with a record of what has been read from it."""
 
-    def __init__(self, source: int | str) -> None:
+    def __init__(self, source: int | str, is_live: bool = False) -> None:
+        self.pace = Pace() if is_live else None
         self.stream = io.FileIO(source, closefd=isinstance(source, str))
         self.record = tempfile.SpooledTemporaryFile(16 << 20)  # noqa: SIM115 - lives as long as the pipe
         self.is_whole = False  # whether the record has it all, so that readers can seek
@@ -29,7 +31,11 @@ class RecordedPipe:
             fcntl.fcntl(self.stream, fcntl.F_SETPIPE_SZ, 1 << 20)  # the writer need not wait for each 64 kB
 
     def reader(self, last_time: bool) -> IO[bytes]:
-        return io.BufferedReader(_Replay(self, recording=not last_time))
+        replay = _Replay(self, recording=not last_time)
+        reader: Any = (
+            LiveReader(replay, self.pace, replay.is_replaying) if self.pace else io.BufferedReader(replay)
+        )
+        return reader
 
     def record_all(self) -> int:
         """Gives its size."""
@@ -44,7 +50,11 @@ class _Replay(io.RawIOBase):
     def __init__(self, pipe: RecordedPipe, recording: bool) -> None:
         self._pipe = pipe
         self._recording = recording
+        self._recorded = pipe.record.seek(0, io.SEEK_END)
         pipe.record.seek(0)
+
+    def is_replaying(self) -> bool:
+        return self._pipe.record.tell() < self._recorded
 
     def readable(self) -> bool:
         return True

@@ -5,40 +5,65 @@ It is an extended attribute, so it adds no file to the user's folder. Any change
 
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
-_ATTRIBUTE = "user.pcacli"
+_SOURCE = "pcacli"
+_RECIPE = "pcacli.recipe"
+
+
+class Recipe(NamedTuple):
+    """All that went into a file, for --update."""
+
+    digest: str
+    is_needed: bool  # and so worth a hidden file
 
 
 def sign(draft: str, path: str, source: str) -> None:
     """Sign the finished `draft`, which is about to become `path`. Both `path` and `source` are resolved."""
-    signature = _version(draft) + os.fsencode(os.path.relpath(source, os.path.dirname(path)))
-    try:
-        os.setxattr(draft, _ATTRIBUTE, signature)
-    except OSError, AttributeError:
-        # This file system has no attributes. A hidden file stands in, where a later run would ask.
-        if path.startswith(os.path.join(source, "")):
-            with suppress(OSError), open(_beside(path), "wb") as file:
-                file.write(signature)
+    relative = os.fsencode(os.path.relpath(source, os.path.dirname(path)))
+    _write(draft, path, _SOURCE, relative, is_needed=path.startswith(os.path.join(source, "")))
+
+
+def stamp(draft: str, path: str, recipe: Recipe) -> None:
+    _write(draft, path, _RECIPE, recipe.digest.encode(), recipe.is_needed)
 
 
 def source_of(path: str) -> str | None:
     """The input that pcacli made this file from, if it did, and the file is still as it was then."""
     path = os.path.realpath(path)
+    relative = _read(path, _SOURCE)
+    return None if relative is None else os.path.normpath(os.path.join(os.path.dirname(path), relative))
+
+
+def recipe_of(path: str) -> str | None:
+    return _read(os.path.realpath(path), _RECIPE)
+
+
+def _write(draft: str, path: str, name: str, content: bytes, is_needed: bool) -> None:
+    signature = _version(draft) + content
     try:
-        signature = _signature(path)
+        os.setxattr(draft, f"user.{name}", signature)
+    except OSError, AttributeError:
+        # This file system has no attributes. A hidden file stands in, where a later run would ask.
+        if is_needed:
+            with suppress(OSError), open(_beside(path, name), "wb") as file:
+                file.write(signature)
+
+
+def _read(path: str, name: str) -> str | None:
+    try:
+        signature = _signature(path, name)
         version = _version(path)
     except OSError:
         return None
-    if not signature.startswith(version):
-        return None
-    return os.path.normpath(os.path.join(os.path.dirname(path), os.fsdecode(signature[len(version) :])))
+    return os.fsdecode(signature[len(version) :]) if signature.startswith(version) else None
 
 
-def _signature(path: str) -> bytes:
+def _signature(path: str, name: str) -> bytes:
     try:
-        return os.getxattr(path, _ATTRIBUTE)
+        return os.getxattr(path, f"user.{name}")
     except OSError, AttributeError:
-        with open(_beside(path), "rb") as file:
+        with open(_beside(path, name), "rb") as file:
             return file.read(8192)
 
 
@@ -47,6 +72,6 @@ def _version(path: str) -> bytes:
     return b"%d %d " % (status.st_size, status.st_mtime_ns)
 
 
-def _beside(path: str) -> str:
-    folder, name = os.path.split(path)
-    return os.path.join(folder, f".{name}.pcacli")
+def _beside(path: str, name: str) -> str:
+    folder, own_name = os.path.split(path)
+    return os.path.join(folder, f".{own_name}.{name}")

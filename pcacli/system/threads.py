@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
+from queue import Queue
+from threading import Thread
 from typing import Any, NamedTuple, Protocol
 
 from pcacli.system import quotas
@@ -46,9 +48,34 @@ def threaded[Given, Made](work: Callable[[Given], Made], items: Iterable[Given])
     if _keeps_to_one_core or not are_several:
         yield from map(work, everything)
         return
-    count = min(quotas.workers(_THREAD_BYTES), _MOST_THREADS)
+    count = _thread_count()
     with single_blas_thread(), ThreadPoolExecutor(count) as executor:
         yield from Workers(executor.submit, ahead=count + 2).map(work, everything)
+
+
+def threaded_live[Given, Made](work: Callable[[Given], Made], items: Iterable[Given]) -> Iterator[Made]:
+    """Like `threaded`, but no result is kept waiting while the next item is slow to come."""
+    count = _thread_count()
+    tasks: Queue[Future[Made] | None] = Queue(count + 1)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                tasks.put(executor.submit(work, item))
+        except BaseException as error:
+            failure: Future[Made] = Future()
+            failure.set_exception(error)
+            tasks.put(failure)
+        tasks.put(None)
+
+    with single_blas_thread(), ThreadPoolExecutor(count) as executor:
+        Thread(target=feed, daemon=True).start()  # it may wait on its pipe for ever
+        while task := tasks.get():
+            yield task.result()
+
+
+def _thread_count() -> int:
+    return min(quotas.workers(_THREAD_BYTES), _MOST_THREADS)
 
 
 def _drain[Given](items: deque[Given]) -> Iterator[Given]:

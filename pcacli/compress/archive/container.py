@@ -13,7 +13,7 @@ from pcacli.data.pixels.picture import CHANNELS, Colour, Shape, require_size
 from pcacli.errors import PcaError
 from pcacli.pca.arrays import cut
 
-VERSION = 1
+VERSION = 2  # only for a raster on a map, since it adds nothing else
 MOST_CHANNELS = 4096
 _HEADER = struct.Struct("<7sBIIHBB")  # magic, version, width, height, channels, depth, colour
 _CHECKSUM = struct.Struct("<I")
@@ -33,6 +33,7 @@ class Header(NamedTuple):
     shape: Shape
     dtype: np.dtype[Any]
     colour: Colour
+    is_on_map: bool
 
     @property
     def coefficients(self) -> int:
@@ -57,7 +58,7 @@ class Archive(NamedTuple):
     step: float
     rotations: list[Rotations]  # for each plane
     taps: list[polish.Taps]
-    extras: list[bytes]  # alpha, holes and colour profile, each deflated or empty
+    extras: list[bytes]  # alpha, holes and colour profile, each deflated or empty; then any place on the map
     strips: list[bytes]
 
 
@@ -97,7 +98,9 @@ def to_bytes(archive: Archive) -> bytes:
     height, width, channels = archive.header.shape
     depth = _DEPTHS.index(archive.header.dtype.name)
     colour = _COLOURS.index(archive.header.colour)
-    head = _HEADER.pack(MAGIC, VERSION, width, height, channels, depth, colour)
+    head = _HEADER.pack(
+        MAGIC, VERSION if archive.header.is_on_map else 1, width, height, channels, depth, colour
+    )
 
     mean, axes, unit = archive.channels
     body = _SCALES.pack(unit, archive.step, len(axes))
@@ -120,7 +123,9 @@ def peek(data: bytes) -> Header:
     require_intact(width and height and 0 < channels <= MOST_CHANNELS)
     require_intact(depth < len(_DEPTHS) and colour < len(_COLOURS))
     require_intact(CHANNELS.get(_COLOURS[colour], channels) == channels)
-    return Header((height, width, channels), np.dtype(_DEPTHS[depth]), _COLOURS[colour])
+    return Header(
+        (height, width, channels), np.dtype(_DEPTHS[depth]), _COLOURS[colour], is_on_map=version > 1
+    )
 
 
 def from_bytes(data: bytes) -> Archive:
@@ -142,7 +147,7 @@ def from_bytes(data: bytes) -> Archive:
         triples = plane.rest()
         require_intact(len(triples) % 3 == 0 and len(triples) <= 3 * MOST_ROTATIONS)
         rotations.append(np.frombuffer(triples, np.uint8).reshape(-1, 3))
-    extras = [reader.part() for _ in range(3)]
+    extras = [reader.part() for _ in range(4 if header.is_on_map else 3)]
     strips = [reader.part() for _ in header.strips()]
     require_intact(not reader.rest())
     return Archive(header, Channels(mean, axes, unit), step, rotations, taps, extras, strips)

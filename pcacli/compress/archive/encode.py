@@ -62,7 +62,7 @@ class _Encoder:
 
     def __init__(self, picture: Picture) -> None:
         self._picture = picture
-        self._header = Header(picture.shape, picture.pixels.dtype, picture.colour)
+        self._header = Header(picture.shape, picture.pixels.dtype, picture.colour, picture.place is not None)
         require_size(self._header.coefficients)
         self._channels = Channels.of(picture.solid, picture.peak)
         self._extras = pack_extras(picture)

@@ -1,6 +1,7 @@
 """A picture in memory, at its own depth."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.data.pixels.extent import Extent, extent_of, peak_of
+from pcacli.data.pixels.place import Place
 from pcacli.data.pixels.resolution import Dpi
 from pcacli.errors import Note, PcaError
 from pcacli.pca.arrays import Mask, spans
@@ -39,11 +41,21 @@ class Picture:
     dpi: Dpi | None = None
     notes: tuple[Note, ...] = ()
     depth: int | None = None  # where the samples use only 9 to 15 of their 16 bits
+    place: Place | None = None
 
     @property
     def shape(self) -> Shape:
         height, width, channels = self.pixels.shape
         return height, width, channels
+
+    @property
+    def samples(self) -> Pixels:
+        """The pixels with any alpha, as a file has them."""
+        return (
+            self.pixels
+            if self.alpha is None
+            else np.dstack([self.pixels, self.alpha.astype(self.pixels.dtype)])
+        )
 
     @property
     def bits(self) -> int:
@@ -69,7 +81,11 @@ class Picture:
     @cached_property
     def peak(self) -> float:
         """255 for 8 bits. Deeper pictures seldom fill their type, so theirs is their own range."""
-        return 255.0 if self.pixels.itemsize == 1 else peak_of(self._values())
+        return (
+            255.0
+            if np.dtype(self.place.dtype if self.place else self.pixels.dtype).itemsize == 1
+            else peak_of(self._values())
+        )
 
     @cached_property
     def extent(self) -> Extent:
@@ -77,12 +93,24 @@ class Picture:
 
     def widen(self, notes: list[Note]) -> Picture:
         """Onto all 16 bits. Left as they are, 10 bits would be nearly black in any file that is written."""
-        if self.depth is None:
+        if self.depth is None or self.place:
             return self
         notes.append(Note(f"its {self.depth}-bit samples are scaled to 16 bits"))
         white = 2**self.depth - 1
         alpha = None if self.alpha is None else to_16_bits(self.alpha, white)
         return replace(self, pixels=to_16_bits(self.pixels, white), alpha=alpha, depth=None)
+
+    def as_stored(self, hides_holes: bool = False) -> Picture:
+        """A raster in its file's own type again, with its no-data value for NaN. Alpha `hides_holes` too."""
+        place = self.place
+        if place is None or self.pixels.dtype.kind != "f":
+            return self
+        dtype = np.dtype(place.dtype)
+        has_no_nan = dtype.kind != "f" and (hides_holes or place.mark is not None)
+        pixels = round_to(
+            np.where(np.isnan(self.pixels), 0, self.pixels) if has_no_nan else self.pixels, dtype
+        )
+        return replace(self, pixels=place.with_marks(self.pixels, pixels))
 
     def with_depth(self, depth: int | None) -> Picture:
         """Bands are measurements, not for the eye, so they are never widened."""
@@ -103,7 +131,8 @@ class Picture:
         squares = 0.0
         count = 0
         for span in spans(len(other), other[0].size):
-            errors = np.subtract(self.pixels[span], other[span], dtype=float).ravel() / self.peak
+            written = Picture(other[span], self.colour, place=self.place).as_stored().pixels
+            errors = np.subtract(self.pixels[span], written, dtype=float).ravel() / self.peak
             if self.holes is not None:
                 errors = errors[~self.holes[span].ravel()]
             squares += float(np.einsum("i,i", errors, errors))
@@ -152,6 +181,25 @@ def require_size(samples: int) -> None:
     require_memory(16 * samples, "a picture this large", hint)
 
 
+def in_runs(parts: Iterable[Pixels], size: int) -> Iterator[Pixels]:
+    """The same rows, so many at a time. The last run may be shorter."""
+    held: list[Pixels] = []
+    count = 0
+    for part in parts:
+        while count + len(part) >= size:
+            held.append(part[: size - count])
+            part = part[size - count :]
+            run = held[0] if len(held) == 1 else np.concatenate(held)
+            held = []
+            count = 0
+            yield run
+        if len(part):
+            held.append(part)
+            count += len(part)
+    if held:
+        yield np.concatenate(held)
+
+
 def round_to(values: NDArray[Any], dtype: np.dtype[Any]) -> Pixels:
     """Round, then clip: a cast alone would truncate and wrap."""
     if dtype.kind == "f":
@@ -159,7 +207,7 @@ def round_to(values: NDArray[Any], dtype: np.dtype[Any]) -> Pixels:
     whole = np.rint(values if dtype.itemsize < 4 else values.astype(float))
     if np.isnan(whole.min()):
         message = "some pixels are missing, and this depth cannot say so"
-        raise PcaError(message, "fill them with --missing mean")
+        raise PcaError(message, "fill them with --missing mean, or write floats with --dtype float32")
     return whole.clip(np.iinfo(dtype).min, np.iinfo(dtype).max, out=whole).astype(dtype)
 
 

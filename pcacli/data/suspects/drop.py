@@ -21,6 +21,7 @@ class DropSuspects:
 
     codes: Codes
     totals: Sequence[Total] = ()
+    keeps_zeros = False
 
     def apply(self, block: Block) -> Block:
         if self.totals:

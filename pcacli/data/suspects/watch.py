@@ -18,11 +18,16 @@ class Screening:
 
     scope: Scope = Scope.NOTHING
     drops: bool = False  # or else suspects are an error
+    is_too_late: bool = False  # for that, since rows leave as they come
     has_lines: bool = True  # a transposed table's rows are on none
     named_rows: Sequence[str] = ()  # by --exclude-rows, which must all be there
     heading_labels: Sequence[str] = ()  # of rows that are there, though in no block
     known_codes: Collection[float] | None = None  # to a model, if the rows are its new data
     is_settled: Callable[[FillCode], bool] | None = None  # by a model, one way or the other
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.drops and not self.is_too_late
 
     def suspects_in(self, evidence: Evidence, columns: Sequence[str]) -> Suspects:
         codes, totals = evidence.suspects(columns, self.known_codes)
@@ -45,7 +50,7 @@ class Watch:
     @classmethod
     def of(cls, screening: Screening) -> Watch:
         """Suspects that are to be dropped need a pass of their own: it is too late during another."""
-        return cls(Scope.NOTHING if screening.drops else screening.scope, screening)
+        return cls(Scope.NOTHING if screening.looks_ahead else screening.scope, screening)
 
     def for_part(self) -> Watch:
         return Watch(self.scope, is_over=self.is_over)
@@ -77,6 +82,12 @@ class Watch:
         self.evidence = Evidence()
         if not screening.drops and (any(suspects) or omissions.headers):
             raise suspects_error(suspects, omissions.headers, screening.has_lines)
+        if any(suspects):
+            error = suspects_error(suspects, omissions.headers, screening.has_lines)
+            error.hint = (
+                "from a slow pipe, only the model's own codes can be dropped; give the rows as a file"
+            )
+            raise error
         return omissions.notes()
 
     def _look(self, number: int, read: PendingBlock) -> Block:

@@ -12,6 +12,7 @@ from pyarrow import ipc
 from pcacli.data import arrow
 from pcacli.data.arrow_source import batch_rows, text_columns
 from pcacli.data.source import Source
+from pcacli.data.vector_source import with_vectors
 from pcacli.errors import decoding
 from pcacli.formats.arrow.outline import FILE_MAGIC, count_rows
 from pcacli.formats.columnar import (
@@ -38,7 +39,8 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         columns = text_columns(schema)
         with closing(batch.select(columns) for batch in _batches(input)) as texts:
             fields = describe_stored(schema, row_count, texts, options)
-    return _ArrowFileSource(name=input.name, form="Arrow", input=input, **fields)
+    source = _ArrowFileSource(name=input.name, form="Arrow", input=input, **fields)
+    return with_vectors(source, expected.wanted)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -13,6 +13,8 @@ from pcacli.formats.row_groups import row_groups
 
 
 class Writer(RowWriter):
+    holds_vectors = True
+
     def encode(self, result: Result) -> Result:
         return result._replace(labels=[_without_dictionary(label) for label in result.labels])
 

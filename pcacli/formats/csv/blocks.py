@@ -20,9 +20,11 @@ from pcacli.data.omissions import exclude_rows
 from pcacli.data.source import PendingBlock, Selection, Source, columns_at
 from pcacli.errors import Note, PcaError, naming_file
 from pcacli.formats.csv.chunks import Chunk, cut_into_chunks, looking_ahead
+from pcacli.formats.csv.end import count_rows
 from pcacli.formats.csv.extent import finder_for, list_tables
 from pcacli.formats.csv.heading.signs import are_years
 from pcacli.formats.csv.layout import Layout
+from pcacli.formats.csv.records import split
 from pcacli.formats.csv.rows import RowCutter, Rows
 from pcacli.formats.csv.tables import several_tables, table_begun
 from pcacli.formats.csv.text import Place, Text
@@ -86,7 +88,7 @@ class CsvSource(Source):
         self._require_text_to_stay_text(grid, selection, int(lines[-1]) if len(lines) else 0)
         input = self.text.input
         return Block(
-            values=values,
+            stored=values,
             columns=selection.columns,
             labels=tuple(self._label(grid[:, column]) for column in selection.labels),
             file=self.name,
@@ -101,7 +103,15 @@ class CsvSource(Source):
             size *= 2  # there, each block costs a large matrix
         pieces = self.text.pieces(size, self.start.offset, self.stop, last_time)
         chunks = cut_into_chunks(pieces, self.layout.separator, self.start.line, keep_tail=not self.has_end)
-        return looking_ahead(chunks, END_BYTES + 16 * self.layout.fields)
+        return looking_ahead(chunks, END_BYTES + 16 * self.layout.fields, self._is_due)
+
+    def _is_due(self, chunk: Chunk) -> bool:
+        """Where a live pipe pauses after a row. What may be a footnote must wait for what follows it."""
+        if not self.text.input.pace.has_paused:
+            return False
+        records = split(chunk.text, self.layout.separator, chunk.stop)
+        rows = count_rows(records, self.profile.numeric, self.layout.fields, self.options.na, is_cut=False)
+        return rows == len(records.fields)
 
     def rows(self, chunk: Chunk) -> Rows:
         cutter = RowCutter(self.name, self.layout, self.profile.numeric, self.options, self.start.line)

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,8 +51,11 @@ def cut_into_chunks(
         yield from (chunk._replace(is_cut=is_cut) for chunk in cutter.feed(b"\n", is_last=True))
 
 
-def looking_ahead(chunks: Iterable[Chunk], least: int) -> Iterator[Chunk]:
-    """Each with those that follow it for `least` bytes. The last has that many itself, and none after it."""
+def looking_ahead(chunks: Iterable[Chunk], least: int, is_due: Callable[[Chunk], bool]) -> Iterator[Chunk]:
+    """Each with those that follow it for `least` bytes. The last has that many itself, and none after it.
+
+    One that `is_due` goes at once, as the last does.
+    """
     held: deque[Chunk] = deque()
     size = 0
     for chunk in chunks:
@@ -62,10 +65,19 @@ def looking_ahead(chunks: Iterable[Chunk], least: int) -> Iterator[Chunk]:
             first = held.popleft()
             size -= first.stop
             yield first._replace(following=tuple(held))
-    if len(held) > 1:
-        yield Chunk(b"".join(chunk.content for chunk in held), size, held[0].line, held[-1].is_cut)
-    else:
-        yield from held
+        if is_due(chunk):
+            yield _joined(held)
+            held.clear()
+            size = 0
+    if held:
+        yield _joined(held)
+
+
+def _joined(chunks: Sequence[Chunk]) -> Chunk:
+    if len(chunks) == 1:
+        return chunks[0]
+    text = b"".join(chunk.content for chunk in chunks)
+    return Chunk(text, len(text), chunks[0].line, chunks[-1].is_cut)
 
 
 class _Cutter:

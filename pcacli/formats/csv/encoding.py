@@ -42,7 +42,8 @@ class Encoding:
                 continue
             ahead = [piece]
             if self.name is None:
-                ahead += islice(pieces, 1)  # the character may end there
+                if not piece[-1:].isascii():
+                    ahead += islice(pieces, 1)  # the character may end there
                 self.name = _guess(b"".join(ahead))
                 self.is_guessed = True
             yield from filter(None, self._decode(chain(ahead, pieces), self.name))

@@ -43,37 +43,55 @@ class PlacedHead(NamedTuple):
 
 
 def read_head(
-    text: Text, start: Place, stop: int | None, options: ReadOptions, separator: Separator | None = None
+    text: Text,
+    start: Place,
+    stop: int | None,
+    options: ReadOptions,
+    separator: Separator | None = None,
+    width: int = 0,
 ) -> PlacedHead:
-    """At least HEAD_BYTES, where the file has them. Without a `separator`, the best one is found."""
+    """At least HEAD_BYTES, where the file has them. Without a `separator`, the best one is found.
+
+    Of a live pipe that pauses, one row with about `width` numbers is enough.
+    """
     size = HEAD_BYTES
+    content = b""
     while True:
-        content, is_whole = _first_text(text, start, stop, size)
+        content, is_whole = _first_text(text, start, stop, size, len(content) if width else None)
+        has_paused = bool(width) and not is_whole and text.input.pace.has_paused
         breaks = _line_breaks(content)
-        if is_whole or len(breaks) > _LEAST_ROWS or size > 8 * LONGEST_LINE:
-            if not is_whole and len(breaks) > 1:
-                content = content[: breaks[-2] + 1]  # the last may be half of a CRLF
-            preamble = _PREAMBLE.match(content)
+        if is_whole or has_paused or len(breaks) > _LEAST_ROWS or size > 8 * LONGEST_LINE:
+            lines = content
+            if has_paused:
+                lines = content[: content.rfind(b"\n") + 1]
+            elif not is_whole and len(breaks) > 1:
+                lines = content[: breaks[-2] + 1]  # the last may be half of a CRLF
+            preamble = _PREAMBLE.match(lines)
             passed = preamble.end() if preamble else 0
             declared = preamble[1].decode(errors="ignore") if preamble and preamble[1] else None
             line = start.line if declared is None else start.line + 1
             if separator:
-                head = replace(Head.of(content[passed:], separator, options.na), first_line=line)
+                head = replace(Head.of(lines[passed:], separator, options.na), first_line=line)
             else:
-                head = split_head(content[passed:], options.delimiter or declared, options, line)
-            if is_whole or size > LONGEST_LINE or _reaches_data(head, size):
+                head = split_head(lines[passed:], options.delimiter or declared, options, line)
+            is_enough = _has_a_row(head, width) if has_paused else _reaches_data(head, size)
+            if is_whole or size > LONGEST_LINE or is_enough:
                 return PlacedHead(head, start.offset + passed, is_whole)
-        size *= 2
+        if len(content) >= size:
+            size *= 2
 
 
-def _first_text(text: Text, start: Place, stop: int | None, size: int) -> tuple[bytes, bool]:
-    """In UTF-8, and whether that is all."""
+def _first_text(
+    text: Text, start: Place, stop: int | None, size: int, seen: int | None
+) -> tuple[bytes, bool]:
+    """In UTF-8, and whether that is all. A pause ends it, if more has come than was `seen`."""
     content = b""
     with closing(text.pieces(size, start.offset, stop)) as pieces:
         try:
             for piece in pieces:
                 content += piece
-                if len(content) >= size:
+                is_new = seen is not None and len(content) > seen
+                if len(content) >= size or (is_new and text.input.pace.has_paused):
                     return content, False
         except Undecodable as error:
             error.line = start.line + int(np.count_nonzero(line_ends(content)))
@@ -103,6 +121,12 @@ def _require_longest_line_to_fit(text: bytes, breaks: Indices) -> None:
     separators = max(text.count(mark, start, stop) for mark in b",;\t|")
     if separators > MOST_COLUMNS:
         raise too_wide(separators + 1)
+
+
+def _has_a_row(head: Head, width: int) -> bool:
+    if head.is_empty:
+        return False
+    return bool(((2 * head.numbers >= width) & (head.records.fields >= width) & ~head.is_marked).any())
 
 
 def _reaches_data(head: Head, size: int) -> bool:

@@ -29,7 +29,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         raise PcaError("this is not plain text", hint)
     text = Text(input, Encoding(options.encoding))
     extent = find_extent(text, options)
-    placed = read_head(text, extent.start, extent.stop, options)
+    placed = read_head(text, extent.start, extent.stop, options, width=len(expected.names))
     if placed.head.is_empty and options.header_row:
         raise PcaError(f"--header-row {options.header_row} is past the last line")
     if placed.head.is_empty:
@@ -54,6 +54,8 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         form=f"{layout.separator}, {header}",
         options=options,
         rereading=Rereading.IMPOSSIBLE if input.is_pipe else Rereading.COSTLY,
+        is_live=input.is_live and not placed.is_whole,
+        is_slow=input.pace.is_slow and not placed.is_whole,
         notes=list(layout.notes),
         names=layout.names,
         has_own_names=layout.has_header,
@@ -74,7 +76,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     if options.transpose or layout.annotations:
         telling.add(0)  # it may be an axis
     source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
-    if not placed.is_whole:
+    if not placed.is_whole and not source.is_slow:
         survey_if_needed(source, head.records.cells[grid], expected)
     return source
 

@@ -42,7 +42,8 @@ class Writer(RowWriter):
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[bytes]) -> None:
         header = self._separator.join(self._quoted(arrow.strings(names)).to_pylist()) + "\n"
         encoded = iter(encoded)
-        first = list(islice(encoded, 2))  # so that a small input is judged whole before anything is written
+        # So that a small input is judged whole before anything is written.
+        first = list(islice(encoded, 1 if self.target.is_live else 2))
         for text in chain([header.encode()], first, encoded):
             stream.write(text)
 

@@ -19,10 +19,10 @@ class Chunk(NamedTuple):
     line_count: int
 
 
-def chunks(input: Input) -> Generator[Chunk]:
+def chunks(input: Input, last_time: bool = False) -> Generator[Chunk]:
     """The first is small, since Python parses it, to learn the keys."""
     line = 1
-    with closing(_texts(input)) as texts:
+    with closing(_texts(input, last_time)) as texts:
         for text in texts:
             if line == 1:
                 text = text.removeprefix(codecs.BOM_UTF8)
@@ -31,13 +31,13 @@ def chunks(input: Input) -> Generator[Chunk]:
             line += count
 
 
-def _texts(input: Input) -> Generator[bytes]:
+def _texts(input: Input, last_time: bool) -> Generator[bytes]:
     held: list[bytes] = []
     size = 0
     wanted = 0
-    for piece in input.pieces(_PIECE_BYTES):
+    for piece in input.pieces(_PIECE_BYTES, last_time=last_time):
         end = piece.rfind(b"\n") + 1
-        if end and size >= wanted:
+        if end and (size >= wanted or input.pace.has_paused):
             yield b"".join([*held, piece[:end]])
             held = []
             size = 0

@@ -10,11 +10,15 @@ import pyarrow as pa
 
 from pcacli.data.array_source import no_table
 from pcacli.data.arrow_source import ArrowSource, batch_rows, describe, text_columns
+from pcacli.data.lists import holds_numbers
+from pcacli.data.names import positions
 from pcacli.data.source import Rereading, Source
+from pcacli.data.vector_source import with_vectors
+from pcacli.errors import Note, listing
 from pcacli.formats.format import Expectation
 from pcacli.formats.jsonl import by_python
 from pcacli.formats.jsonl.chunks import chunks
-from pcacli.formats.jsonl.tables import parts
+from pcacli.formats.jsonl.tables import Part, parts
 from pcacli.formats.unread.known import JSON_DOCUMENT
 from pcacli.options import ReadOptions
 from pcacli.system.inputs import Input
@@ -28,20 +32,23 @@ _WHOLE_TABLE = re.compile(
 def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     if _is_one_document(input):
         raise JSON_DOCUMENT.error()
-    schema, row_count = _survey(input)
+    schema, row_count, is_whole = _survey(input, expected)
     if not schema:
         return no_table(input.name)
     text_schema = pa.schema([schema.field(at) for at in text_columns(schema)])
-    with closing(_batches(input, text_schema)) as texts:
+    with closing(_batches(input, text_schema, row_count)) as texts:
         fields = describe(schema, texts, options)
-    return _JsonLinesSource(
+    source = _JsonLinesSource(
         name=input.name,
         form="JSON Lines",
         rereading=Rereading.IMPOSSIBLE if input.is_pipe else Rereading.COSTLY,
+        is_live=not is_whole,
+        is_slow=not is_whole,
         row_count=row_count,
         input=input,
         **fields,
     )
+    return with_vectors(source, expected.wanted)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,21 +56,45 @@ class _JsonLinesSource(ArrowSource):
     input: Input
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        return _batches(self.input, self.schema)
+        return _batches(self.input, self.schema, self.row_count)
+
+    def last_batches(self) -> Iterator[pa.RecordBatch]:
+        return self._as_they_come() if self.is_live else self.batches()
+
+    def _as_they_come(self) -> Iterator[pa.RecordBatch]:
+        known = set(self.schema.names)
+        for part in parts(self.input, last_time=True):
+            given = {name: own for name, own in part.columns.items() if own.null_count < len(own)}
+            if new := [name for name in given if name not in known]:
+                self.notes.append(
+                    Note(f"not in the first rows, and so not carried: {listing(new)}", warning=True)
+                )
+                known.update(new)
+            schema = pa.schema([(own.name, given.get(own.name, own).type) for own in self.schema])
+            yield from _batches_of(part, schema)
 
 
 def _is_one_document(input: Input) -> bool:
     """Whether a whole table stands on one line, where it would pass for one row."""
     is_named_as_lines = ".jsonl" in input.name.lower() or ".ndjson" in input.name.lower()
-    if b"\n" in input.start.strip() or is_named_as_lines or not _WHOLE_TABLE.search(input.start):
+    if (
+        b"\n" in input.start.strip()
+        or is_named_as_lines
+        or input.is_live
+        or not _WHOLE_TABLE.search(input.start)
+    ):
         return False
     with closing(chunks(input)) as all_chunks:
         text = b"".join(chunk.text for chunk in islice(all_chunks, 2))
     return b"\n" not in text.strip()
 
 
-def _survey(input: Input) -> tuple[pa.Schema, int]:
-    """The columns in the order of their first mention, and the count of rows."""
+def _survey(input: Input, expected: Expectation) -> tuple[pa.Schema, int, bool]:
+    """The columns in the order of their first mention, the count of rows, and whether those are all.
+
+    A live pipe's may end at a pause.
+    """
+    is_whole = True
     types: dict[str, pa.DataType] = {}
     row_count = 0
     size = 0
@@ -73,10 +104,19 @@ def _survey(input: Input) -> tuple[pa.Schema, int]:
         row_count += part.row_count
         size += part.size
         by_python.require_shared_keys(row_count, len(types), size)
+        if input.pace.has_paused and _has_all(types, expected):
+            is_whole = False
+            break
     objects = {name[:at] for name in types for at, character in enumerate(name) if character == "."}
     # An object may be null throughout a chunk, where it passes for an empty column.
     fields = [(name, kind) for name, kind in types.items() if kind != pa.null() or name not in objects]
-    return pa.schema(fields), row_count
+    return pa.schema(fields), row_count, is_whole
+
+
+def _has_all(types: dict[str, pa.DataType], expected: Expectation) -> bool:
+    if expected.vector and holds_numbers(types.get(expected.vector.name, pa.null())):
+        return True
+    return None not in positions(expected.names, list(types))
 
 
 def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
@@ -89,17 +129,25 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
         return pa.string()
 
 
-def _batches(input: Input, schema: pa.Schema) -> Generator[pa.RecordBatch]:
-    most_rows = batch_rows(schema)
+def _batches(input: Input, schema: pa.Schema, row_count: int) -> Generator[pa.RecordBatch]:
+    """Of the rows that were surveyed."""
     for part in parts(input):
-        for start in range(0, part.row_count, most_rows):
-            rows = min(most_rows, part.row_count - start)
-            columns = [_rows_as(part.columns.get(field.name), start, rows, field.type) for field in schema]
-            yield pa.RecordBatch.from_arrays(columns, schema=schema)
+        yield from _batches_of(part._replace(row_count=min(part.row_count, row_count)), schema)
+        row_count -= part.row_count
+        if row_count <= 0:
+            return
+
+
+def _batches_of(part: Part, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    most_rows = batch_rows(schema)
+    for start in range(0, part.row_count, most_rows):
+        rows = min(most_rows, part.row_count - start)
+        columns = [_rows_as(part.columns.get(field.name), start, rows, field.type) for field in schema]
+        yield pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
 def _rows_as(column: pa.ChunkedArray | None, start: int, rows: int, kind: pa.DataType) -> pa.Array:
-    if column is None:
+    if column is None or column.null_count == len(column):
         return pa.nulls(rows, kind)
     values = column.slice(start, rows).combine_chunks()
     if values.type == kind:

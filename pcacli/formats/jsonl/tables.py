@@ -32,11 +32,11 @@ class Part(NamedTuple):
     size: int  # of its text
 
 
-def parts(input: Input) -> Generator[Part]:
+def parts(input: Input, last_time: bool = False) -> Generator[Part]:
     known = pa.schema([])
     width = 0
     with naming_file(input.name):
-        for chunk in chunks(input):
+        for chunk in chunks(input, last_time):
             row_count, are_objects = _count_rows(chunk)
             if not row_count:
                 continue

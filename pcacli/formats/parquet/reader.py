@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from pcacli.data.arrow_source import batch_rows, text_columns
 from pcacli.data.source import Source
+from pcacli.data.vector_source import with_vectors
 from pcacli.errors import decoding
 from pcacli.formats.columnar import (
     BATCH_BYTES,
@@ -36,13 +37,14 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         texts = _batches_of(file, text_columns(schema), min(most_rows, 1 << 16))
         row_count = file.metadata.num_rows
         fields = describe_stored(schema, row_count, texts, options, _categories(file))
-    return _ParquetSource(
+    source = _ParquetSource(
         name=input.name,
         form="Parquet",
         input=input,
         batch_rows=min(most_rows, batch_rows(fields["schema"])),
         **fields,
     )
+    return with_vectors(source, expected.wanted)
 
 
 @dataclass(eq=False, kw_only=True)

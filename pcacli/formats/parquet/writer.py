@@ -12,6 +12,8 @@ from pcacli.formats.row_groups import row_groups
 
 
 class Writer(RowWriter):
+    holds_vectors = True
+
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[Result]) -> None:
         tables = (as_table(group, names) for group in row_groups(encoded))
         table = next(tables, None)

@@ -1,23 +1,32 @@
 """Any picture's file to its pixels, upright and at full depth. What cannot be kept is said."""
 
+import math
+import os
 from dataclasses import replace
-from typing import IO
 
 import numpy as np
 
 from pcacli.compress.archive import MAGIC as ARCHIVE_MAGIC
-from pcacli.data.pixels.picture import Picture, round_to
+from pcacli.data.pixels.picture import ALWAYS_DECODED, Picture, require_size, round_to
 from pcacli.errors import Note, PcaError, decoding, naming_file
+from pcacli.formats.picture.layers import Layer, geotiff_layer
 from pcacli.formats.picture.naming import TIFF_MAGIC
 from pcacli.formats.picture.pillow import read_with_pillow
 from pcacli.system.inputs import Input
+from pcacli.system.memory import require_proportion
 
 _LUMA = np.array([19595, 38470, 7471]) / 65536  # ITU-R 601, as Pillow weighs it
 
 
+def decode_layer(input: Input, grey: bool) -> Layer:
+    """Left in its file, where it can be read by windows."""
+    layer = geotiff_layer(input) if input.start.startswith(TIFF_MAGIC) and not grey else None
+    return layer or Layer.of(decode_picture(input, grey), input.name)
+
+
 def decode_picture(input: Input, grey: bool = False) -> Picture:
-    with naming_file(input.name), input.seekable() as stream:
-        picture = _by_its_decoder(input.start, stream)
+    with naming_file(input.name):
+        picture = _by_its_decoder(input)
         pixels = picture.pixels
         if pixels.dtype.kind not in "uif" or not pixels.size:
             raise PcaError(f"a picture of {pixels.size} {pixels.dtype} samples cannot be analysed")
@@ -26,17 +35,36 @@ def decode_picture(input: Input, grey: bool = False) -> Picture:
         return _to_grey(picture) if grey else picture
 
 
-def _by_its_decoder(start: bytes, stream: IO[bytes]) -> Picture:
-    if start.startswith(ARCHIVE_MAGIC):
-        from pcacli.compress.archive.decode import decode
+def _by_its_decoder(input: Input) -> Picture:
+    is_tiff = input.start.startswith(TIFF_MAGIC)
+    if is_tiff and (layer := geotiff_layer(input)):
+        require_size(math.prod(layer.shape))
+        require_proportion(math.prod(layer.shape) * layer.look.pixels.itemsize, input.size, ALWAYS_DECODED)
+        return layer.whole()
+    with input.seekable() as stream:
+        if input.start.startswith(ARCHIVE_MAGIC):
+            from pcacli.compress.archive.decode import decode
 
-        return decode(stream.read())
-    with decoding("the picture"):
-        if start.startswith(TIFF_MAGIC):
-            from pcacli.formats.picture.tiff import read_tiff
+            return decode(stream.read())
+        with decoding("the picture"):
+            if is_tiff:
+                from pcacli.formats.picture.tiff import read_tiff
 
-            return read_tiff(stream)
-        return read_with_pillow(stream, [])
+                picture = read_tiff(stream)
+            else:
+                picture = read_with_pillow(stream, [])
+    return replace(picture, notes=(*picture.notes, *_about_sidecars(input, picture)))
+
+
+def _about_sidecars(input: Input, picture: Picture) -> list[Note]:
+    stem, suffix = os.path.splitext(input.path)
+    world_files = [f"{stem}{suffix[:2]}{suffix[-1:]}w", f"{input.path}w", f"{stem}.wld"]
+    if picture.place or not any(map(os.path.isfile, world_files)):
+        return []
+    text = (
+        "its place on the map is in a world file, which is not read. gdal_translate makes a GeoTIFF of both"
+    )
+    return [Note(text, warning=True)]
 
 
 def _to_grey(picture: Picture) -> Picture:
@@ -51,4 +79,7 @@ def _to_grey(picture: Picture) -> Picture:
     notes = picture.notes
     if picture.profile:
         notes += (Note("its colour profile does not apply to grey"),)
-    return replace(picture, pixels=round_to(luma, dtype), colour="grey", profile=None, notes=notes)
+    place = picture.place and replace(picture.place, about_bands="")
+    return replace(
+        picture, pixels=round_to(luma, dtype), colour="grey", profile=None, notes=notes, place=place
+    )

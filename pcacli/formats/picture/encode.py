@@ -58,9 +58,11 @@ def encode_picture(picture: Picture, path: str, notes: list[Note]) -> bytes:
     require_room(picture, path)
     codec = codec_for(path)
     picture = picture.widen(notes)
-    pixels = picture.pixels if picture.alpha is None else np.dstack([picture.pixels, picture.alpha])
     if codec == "TIFF":
-        return _tiff(picture, pixels)
+        return _tiff(picture)
+    if picture.place:
+        notes.append(Note(f"{codec} cannot hold its place on the map; a .tif does"))
+    pixels = picture.samples
     if codec == "PNG":
         return _png(picture, pixels)
     return _by_pillow(picture, pixels, path, notes)
@@ -135,26 +137,11 @@ def _png_chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
-def _tiff(picture: Picture, pixels: Pixels) -> bytes:
-    import tifffile
+def _tiff(picture: Picture) -> bytes:
+    from pcacli.formats.picture.tiff_writer import write_tiff
 
-    extra_samples = None
-    if picture.alpha is not None:
-        further_bands = picture.shape[2] - 1 if picture.colour == "bands" else 0
-        extra_samples = [tifffile.EXTRASAMPLE.UNSPECIFIED] * further_bands + [tifffile.EXTRASAMPLE.UNASSALPHA]
     content = io.BytesIO()
-    tifffile.imwrite(
-        content,
-        _without_lone_channel(pixels),
-        photometric={"rgb": "rgb", "cmyk": "separated"}.get(picture.colour, "minisblack"),
-        planarconfig="contig" if pixels.shape[2] > 1 else None,
-        extrasamples=extra_samples,
-        iccprofile=picture.profile,
-        resolution=picture.dpi,
-        compression="zlib",
-        predictor=pixels.dtype.kind != "f" and pixels.itemsize < 8,
-        metadata=None,
-    )
+    write_tiff(content, [picture.as_stored()], picture.shape[0])
     return content.getvalue()
 
 

@@ -57,7 +57,7 @@ class PictureFormat(Format):
         codec_for(path)
 
     def output_suffix(self, path: str, options: ReadOptions, are_scores: bool) -> str:
-        if options.bands:
+        if options.bands or options.stack:
             return "tif"
         return "csv" if are_scores else likely_suffix(path)
 

@@ -7,9 +7,22 @@ TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 TIFF_SUFFIXES = (".tif", ".tiff")
 
 
-def suffix_for(dtype: Any, colour: str) -> str:
-    fits_png = dtype in ("uint8", "uint16") and colour in ("grey", "rgb")
+def suffix_for(dtype: Any, colour: str, is_on_map: bool = False) -> str:
+    fits_png = dtype in ("uint8", "uint16") and colour in ("grey", "rgb") and not is_on_map
     return "png" if fits_png else "tif"
+
+
+def is_geotiff(path: str) -> bool:
+    """For a picture that has not been read yet."""
+    if not (path.lower().endswith(TIFF_SUFFIXES) and os.path.isfile(path)):
+        return False
+    import tifffile
+
+    try:
+        with tifffile.TiffFile(path) as file:
+            return bool(file.is_geotiff)
+    except Exception:  # reported when the file's turn comes
+        return False
 
 
 def likely_suffix(path: str) -> str:

@@ -2,40 +2,103 @@
 
 import io
 import logging
-import math
 import struct
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import tifffile
 
 from pcacli.data.pixels.picture import ORIENTATION, Colour, Picture, Pixels, assemble, round_to, turn_dpi
+from pcacli.data.pixels.place import Place
 from pcacli.data.pixels.resolution import dpi_in_tags
 from pcacli.errors import Note
+from pcacli.formats.picture.geo_tags import NO_DATA, place_of
+from pcacli.formats.picture.no_data import holes_in, with_holes
 from pcacli.formats.picture.pillow import read_with_pillow
 from pcacli.formats.picture.tiff_pages import full_pages, page_count, pixels_of, unused_pages
-from pcacli.pca.arrays import Mask
 
-_NO_DATA = 42113  # GDAL's tag
 _PREMULTIPLIED = tifffile.EXTRASAMPLE.ASSOCALPHA
 _STRAIGHT = tifffile.EXTRASAMPLE.UNASSALPHA
 _COLOURS: dict[tuple[str, int], Colour] = {("RGB", 3): "rgb", ("SEPARATED", 4): "cmyk"}
 
 
-def read_tiff(stream: IO[bytes]) -> Picture:
+class Raster(NamedTuple):
+    page: Any
+    mask: Any  # its page, if it has one
+    alpha_at: int | None  # among the samples
+    place: Place
+    notes: list[Note]
+
+
+def open_tiff(stream: IO[bytes]) -> Any:
     logging.getLogger("tifffile").setLevel(logging.CRITICAL)
-    with tifffile.TiffFile(stream, name="picture.tif") as file:
+    return tifffile.TiffFile(stream, name="picture.tif")
+
+
+def read_tiff(stream: IO[bytes]) -> Picture:
+    with open_tiff(stream) as file:
         notes: list[Note] = []
         pages = full_pages(file, notes)
         page = pages[0]
-        if page.is_geotiff:
-            notes.append(Note("its map coordinates are not copied"))
         if not _is_for_pillow(page):
-            return _picture(pixels_of(file, pages, notes), page, notes)
+            return _on_the_map(_picture(pixels_of(file, pages, notes), page, notes), page)
         notes += unused_pages(page_count(file, pages))
         picture = read_with_pillow(_starting_at(page, file, stream), notes)
-        return replace(picture, dpi=turn_dpi(dpi_in_tags(page.tags.valueof), page.tags.valueof(ORIENTATION)))
+        dpi = turn_dpi(dpi_in_tags(page.tags.valueof), page.tags.valueof(ORIENTATION))
+        return _on_the_map(replace(picture, dpi=dpi), page)
+
+
+def plain_raster(file: Any) -> Raster | None:
+    """Of a GeoTIFF whose samples are its values. Like GDAL, this heeds no orientation."""
+    notes: list[Note] = []
+    pages = full_pages(file, notes)
+    page = pages[0]
+    place = place_of(page)
+    masks = [other for other in pages[1:] if other.is_mask and other.shaped[2:4] == page.shaped[2:4]]
+    is_plain = _photometric(page) in ("MINISBLACK", "RGB") or _is_decoded_as_rgb(page)
+    if not (place and is_plain) or _depth(page) < 8 or page.imagedepth > 1 or len(pages) > 1 + len(masks):
+        return None
+    extras = list(page.extrasamples)
+    if _PREMULTIPLIED in extras:
+        return None
+    has_alpha = _STRAIGHT in extras and len(extras) < page.samplesperpixel
+    alpha_at = extras.index(_STRAIGHT) - len(extras) if has_alpha else None
+    return Raster(page, masks[0] if masks else None, alpha_at, place, notes)
+
+
+def look_of(raster: Raster) -> Picture:
+    """With one pixel. Where only a mask tells of no data, what is written has NaN instead."""
+    page, mask, alpha_at, place, notes = raster
+    channels = page.samplesperpixel - (alpha_at is not None)
+    if mask is not None and place.mark is None:
+        place = place.for_floats(np.result_type(page.dtype, np.float32).name)
+    return Picture(
+        pixels=np.zeros((1, 1, channels), page.dtype),
+        colour=_colour("RGB" if _is_decoded_as_rgb(page) else _photometric(page), channels),
+        alpha=None if alpha_at is None else np.zeros((1, 1), page.dtype),
+        profile=page.iccprofile,
+        dpi=dpi_in_tags(page.tags.valueof),
+        notes=tuple(notes),
+        place=place,
+    )
+
+
+def _on_the_map(picture: Picture, page: Any) -> Picture:
+    """The tag's no-data value is not one of these samples, which have been converted."""
+    place = place_of(page)
+    if place is None:
+        return picture
+    no_data = "nan" if picture.holes is not None else None
+    return replace(picture, place=replace(place, dtype=picture.pixels.dtype.name, no_data=no_data))
+
+
+def _is_decoded_as_rgb(page: Any) -> bool:
+    return bool(_photometric(page) == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG)
+
+
+def _colour(photometric: str, channels: int) -> Colour:
+    return "grey" if channels == 1 else _COLOURS.get((photometric, channels), "bands")
 
 
 def _photometric(page: Any) -> str:
@@ -65,7 +128,7 @@ def _picture(pixels: Pixels, page: Any, notes: list[Note]) -> Picture:
     photometric = _photometric(page)
     white = 1 if pixels.dtype.kind == "f" else 2 ** _depth(page) - 1
     pixels, alpha = _without_alpha(pixels, page, white, notes)
-    holes = _no_data(pixels, page.tags.valueof(_NO_DATA))
+    holes = holes_in(pixels, page.tags.valueof(NO_DATA))
     if photometric == "MINISWHITE" and pixels.dtype.kind == "u":
         pixels = white - pixels
     elif photometric == "MINISWHITE":
@@ -73,14 +136,11 @@ def _picture(pixels: Pixels, page: Any, notes: list[Note]) -> Picture:
     if photometric == "PALETTE":
         pixels = page.colormap.T[pixels[..., 0]]
         photometric = "RGB"
-    if photometric == "YCBCR" and page.compression == tifffile.COMPRESSION.JPEG:
-        photometric = "RGB"  # its decoder has converted them
-    channels = pixels.shape[2]
-    colour: Colour = "grey" if channels == 1 else _COLOURS.get((photometric, channels), "bands")
-    if holes is not None:  # a mark such as -9999 would outweigh the whole picture
-        text = f"its no-data value, {page.tags.valueof(_NO_DATA)}, becomes NaN, so the samples are floats"
+    colour = _colour("RGB" if _is_decoded_as_rgb(page) else photometric, pixels.shape[2])
+    if holes is not None:
+        text = f"its no-data value, {page.tags.valueof(NO_DATA)}, becomes NaN, so the samples are floats"
         notes.append(Note(text, warning=True))
-        pixels = np.where(holes, np.nan, pixels.astype(np.result_type(pixels.dtype, np.float32)))
+        pixels = with_holes(pixels, holes)
     if alpha is not None:
         pixels = np.dstack([pixels, alpha])
     turn = page.tags.valueof(ORIENTATION)
@@ -104,26 +164,3 @@ def _without_alpha(pixels: Pixels, page: Any, white: int, notes: list[Note]) -> 
         straight = pixels / np.where(alpha > 0, alpha / white, 1)
         pixels = round_to(straight if white == 1 else np.minimum(straight, white), pixels.dtype)
     return pixels, alpha
-
-
-def _no_data(pixels: Pixels, tag: str | None) -> Mask | None:
-    if not tag or "#" in str(tag):  # as in -1.#QNAN, an old spelling of NaN
-        return None
-    mark = float(str(tag).replace(",", "."))
-    with np.errstate(over="ignore"):
-        holes = pixels == mark
-        if not holes.any() and pixels.dtype.kind == "f":
-            holes = pixels == np.float32(mark)  # the samples may have been float32 once
-    if not holes.any():
-        holes = pixels == _unrounded(mark, pixels)
-    return holes if holes.any() else None
-
-
-def _unrounded(mark: float, pixels: Pixels) -> float:
-    """A large mark is often printed in few digits, as -3.40282e+38. It stands for the extreme near it."""
-    if not abs(mark) >= 1e5:
-        return math.nan
-    further_of_two = np.fmin if mark < 0 else np.fmax
-    extreme = float(further_of_two.reduce(pixels, axis=None))
-    are_both_enormous = abs(mark) > 1e30 and abs(extreme) > 1e30
-    return extreme if are_both_enormous or math.isclose(extreme, mark, rel_tol=1e-5) else math.nan

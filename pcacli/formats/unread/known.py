@@ -19,7 +19,6 @@ _UNPACK = "unpack it, and name the table or its folder"
 _FROM_SAS = "export it as CSV, as with PROC EXPORT, or pandas.read_sas and to_csv"
 _FROM_R = "in R, open it with readRDS or load, and save the table with write.csv"
 _FROM_PANDAS = "save the table as CSV or Parquet, as with pandas.%s and to_csv"
-_TO_NPY = "save it as a dense .npy, as with %s, toarray and numpy.save"
 _NUMBER = rb"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 
 JSON_DOCUMENT = Unread(
@@ -35,17 +34,14 @@ JSON_DOCUMENT = Unread(
 LIBSVM = Unread(
     "a LIBSVM (svmlight) file",
     rb"(%b(,\d+)*[ \t]+)?(qid:\d+[ \t]+)?((0|[1-9]\d*):%b([ \t]+|\Z))*(#.*)?" % (_NUMBER, _NUMBER),  # a line
-    _TO_NPY % "sklearn.datasets.load_svmlight_file",
+    "save it as Matrix Market, as with sklearn.datasets.load_svmlight_file and scipy.io.mmwrite",
 )
 
 # By their start, after any blanks and byte-order mark. Each is tried only on text with that first byte.
 TEXTS = {
     b"{": [JSON_DOCUMENT, Unread("an RTF document", rb"\{\\rtf1", _COPY)],
     b"[": [JSON_DOCUMENT],
-    b"%": [
-        Unread("a Matrix Market file", rb"(?i)%%?MatrixMarket\s", _TO_NPY % "scipy.io.mmread"),
-        Unread("a PDF document", rb"%PDF-\d\.\d", _COPY),
-    ],
+    b"%": [Unread("a PDF document", rb"%PDF-\d\.\d", _COPY)],
     b"<": [
         Unread(
             "an HTML page",
@@ -90,9 +86,9 @@ BINARIES = [
         "in MATLAB, save the matrix with writematrix, or a table with writetable",
     ),
     Unread(
-        "an HDF5 file (as NetCDF-4 and h5ad files also are)",
+        "an HDF5 file other than .h5ad (as NetCDF-4 and 10x .h5 files are)",
         rb"(.{512})?\x89HDF\r\n",
-        "save its matrix as .npy, as with h5py and numpy.save",
+        "save its matrix as .npy or .h5ad, as with h5py and numpy.save, or scanpy",
     ),
     Unread(
         "a Python pickle",

@@ -21,7 +21,7 @@ _LIMITS = "1,048,576 rows, 16,384 columns and 32,767 characters in a cell"
 class Writer(RowWriter):
     def encode(self, result: Result) -> list[Row]:
         labels = [arrow.as_text(label) for label in result.labels]
-        columns = as_columns([result._replace(labels=labels)])
+        columns = as_columns([result._replace(labels=labels, values=result.values.astype(float))])
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
     def write(self, stream: IO[bytes], names: Sequence[str], encoded: Iterable[list[Row]]) -> None:

@@ -25,6 +25,7 @@ def check_command(options: CheckOptions, job: Job, is_batch: bool) -> Command:
     _require_sense(options, job, is_batch)
     return Command(
         run=partial(check, options, is_batch),
+        settings=options,
         suffix=lambda _: "csv",
         require_format=format_for_table,
         side_outputs=() if is_batch else (options.plot,),

@@ -43,6 +43,7 @@ _Compressor = Callable[[Picture, CompressOptions, str, list[Note]], _Compressed]
 def compress_image_command(options: CompressOptions) -> Command:
     return Command(
         run=partial(compress_image, options),
+        settings=options,
         suffix=lambda item: _asked_suffix(options) or likely_suffix(item.path),
         require_format=_require_format,
         reads=lambda path: format_by_name(path) is PICTURE,
@@ -56,7 +57,9 @@ def compress_image(options: CompressOptions, items: Sequence[Item], job: Job) ->
     input = job.input(items[0])
     picture = decode_picture(input, options.grey)
     if draft is None:
-        suffix = _asked_suffix(options) or suffix_for(picture.pixels.dtype, picture.colour)
+        suffix = _asked_suffix(options) or suffix_for(
+            picture.pixels.dtype, picture.colour, bool(picture.place)
+        )
         draft = job.outputs.draft(beside(items[0].path, suffix))
     notes = list(picture.notes)
     picture = picture.widen(notes)

@@ -17,6 +17,7 @@ from pcacli.system.inputs import Input
 def open_archive_command() -> Command:
     return Command(
         run=open_archive,
+        settings="open",
         suffix=_suffix,
         require_format=codec_for,
         reads=is_archive_name,
@@ -37,7 +38,8 @@ def open_archive(items: Sequence[Item], job: Job) -> Summary:
         raise UsageError("-k is for scores; an archive opens as it was made", "leave it out")
 
     picture = decode_picture(input)
-    path = job.write_options.output or beside(item.path, suffix_for(picture.pixels.dtype, picture.colour))
+    suffix = suffix_for(picture.pixels.dtype, picture.colour, bool(picture.place))
+    path = job.write_options.output or beside(item.path, suffix)
     notes: list[Note] = []
     job.outputs.draft(path).write(encode_picture(picture, path, notes))
     height, width, _ = picture.shape
@@ -49,4 +51,4 @@ def _suffix(item: Item) -> str:
         header = peek(Input(item.path).start)
     except PcaError, OSError:  # reported when the file's turn comes
         return "png"
-    return suffix_for(header.dtype, header.colour)
+    return suffix_for(header.dtype, header.colour, header.is_on_map)

@@ -12,6 +12,7 @@ from pcacli.data.array_source import ArraySource, array_source
 from pcacli.data.dataset import Dataset
 from pcacli.errors import PcaError, UsageError, counted, naming_file
 from pcacli.formats import format_for_rows
+from pcacli.formats.picture.naming import is_geotiff
 from pcacli.model.model import Model
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Floats
@@ -34,7 +35,8 @@ def reconstruct_command(job: Job) -> Command:
         return open_archive_command()
     return Command(
         run=partial(reconstruct, model),
-        suffix=lambda _: _suffix(model),
+        settings="reconstruct",
+        suffix=lambda item: _suffix(model, item),
         require_format=format_for_rows,
         splits=_has_a_file_for_each_row(model),
     )
@@ -47,7 +49,9 @@ def reconstruct(model: Model, items: Sequence[Item], job: Job) -> Summary:
         if _has_a_file_for_each_row(model) and job.write_options.out_dir:
             items, scores = _one_input_for_each_row(scores, model)
         k = len(scores.columns)
-        tally, about_output = Destination(items, job, _suffix(model)).write(scores, Reconstructed(model, k))
+        tally, about_output = Destination(items, job, _suffix(model, items[0])).write(
+            scores, Reconstructed(model, k)
+        )
 
     sizes = f"{counted(tally.row_count, 'row')} of {counted(len(model.columns), 'column')}"
     facts = [f"reconstructed: {sizes}, from {counted(k, 'component')}"]
@@ -55,8 +59,10 @@ def reconstruct(model: Model, items: Sequence[Item], job: Job) -> Summary:
     return Summary(source.name, facts, warnings + scores.notes + about_output + notes_about_units(model))
 
 
-def _suffix(model: Model) -> str:
-    return model.rebuilt_geometry.suffix if model.rebuilt_geometry else "csv"
+def _suffix(model: Model, item: Item) -> str:
+    if model.rebuilt_geometry is None:
+        return "csv"
+    return "tif" if is_geotiff(item.path) else model.rebuilt_geometry.suffix
 
 
 def _has_a_file_for_each_row(model: Model) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.errors import Note
+from pcacli.errors import Note, UsageError
 from pcacli.formats import format_by_name, format_for_rows
 from pcacli.run.command import Command
 from pcacli.run.depth import about_depth
@@ -16,8 +16,11 @@ from pcacli.run.products import Denoised, Scores
 
 
 def reduce_command(job: Job, reconstruct: bool) -> Command:
+    if reconstruct and job.write_options.unit_length:
+        raise UsageError("--unit-length is for scores, and --reconstruct writes rows", "give one of the two")
     return Command(
         run=partial(reduce, reconstruct),
+        settings=("reduce", reconstruct),
         suffix=partial(_suffix, job, reconstruct),
         require_format=format_for_rows,
     )
@@ -27,7 +30,7 @@ def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, _suffix(job, reconstruct, items[0]))
     rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
     about_fit = [] if job.saved_model else [Note(text, warning=True) for text in about_depth(rows, model)]
-    product = Denoised(model) if reconstruct else Scores(model)
+    product = Denoised(model) if reconstruct else Scores(model, job.write_options.unit_length)
     tally, about_output = destination.write(rows, product)
 
     notes = notes_about(rows, model, tally) + about_fit + about_output

@@ -39,6 +39,7 @@ def explain_command(options: ExplainOptions, audience: Audience, job: Job) -> Co
     suffix = "txt" if options.format == "text" else str(options.format)
     return Command(
         run=partial(explain, options, audience),
+        settings=options,
         suffix=lambda _: suffix,
         require_format=partial(text_format, options.format),
         needs_out_dir=False,
@@ -90,7 +91,15 @@ def _require_room(options: ExplainOptions, audience: Audience, job: Job) -> None
         raise UsageError(
             "a workbook needs a file of its own", "give -o for one input, or --out-dir for several"
         )
-    tables = [options.loadings, options.adequacy, options.supplementary, job.fit_options.rotate]
+    if options.recall and job.fit_options.rotate:
+        raise UsageError("--recall compares several k, and --rotate turns one", "leave out one of them")
+    tables = [
+        options.loadings,
+        options.adequacy,
+        options.supplementary,
+        job.fit_options.rotate,
+        options.recall,
+    ]
     if options.format in ("csv", "tsv") and sum(map(bool, tables)) > 1:
-        hint = "write .xlsx or .json; or give one of --loadings, --rotate, --adequacy and --supplementary"
+        hint = "write .xlsx or .json, or ask for one table at a time"
         raise UsageError(f"{options.format.upper()} holds only one table", hint)

@@ -18,13 +18,14 @@ from pcacli.report.explanation import LEADING, Advice, Explanation
 from pcacli.run.commands.explain.advice import advice_on, pitfalls_of
 from pcacli.run.commands.explain.associations import associations_of
 from pcacli.run.commands.explain.points import rows_to_show
+from pcacli.run.commands.explain.recall import MOST_COMPONENTS, recall_for
 from pcacli.run.facts import columns_fact, facts_about, notes_about, scaling_fact
 from pcacli.run.fit import Needs
 from pcacli.run.job import Item, Job
 from pcacli.run.pipeline import analyse, draft_for_save_model
 
 _MOST_ASSOCIATED = 50  # components, unless more were asked for
-_NEED_ROWS = ("color_by", "shape_by", "ellipses", "supplementary", "adequacy")
+_NEED_ROWS = ("color_by", "shape_by", "ellipses", "supplementary", "adequacy", "recall")
 
 
 def of_saved_model(options: ExplainOptions, job: Job) -> Explanation:
@@ -56,6 +57,8 @@ def of_rows(options: ExplainOptions, items: Sequence[Item], job: Job) -> Explana
         explanation.pitfalls = pitfalls_of(model, explanation.solution, rows if is_fitted_now else None)
         if options.adequacy:
             explanation.adequacy = _adequacy(rows, model)
+        if options.recall:
+            explanation.recall = recall_for(rows, model, explanation.solution, explanation.k, options.recall)
         if options.supplementary or rows.roles.joined:
             related = explanation.view.first(min(explanation.shown, max(explanation.k, _MOST_ASSOCIATED)))
             explanation.associations = associations_of(rows, related, options.supplementary)
@@ -82,18 +85,25 @@ def _needs(options: ExplainOptions, job: Job) -> Needs:
     asked = job.fit_options.keep
     relates = bool(options.supplementary or job.sheet)
     least = max(LEADING, *options.pcs, _MOST_ASSOCIATED if relates else 0)
+    if options.recall:
+        least = max(least, MOST_COMPONENTS, asked.least)
     keep = Keep(least)
     if job.model_options.save_model or job.fit_options.missing == "impute":
         keep = Keep(max(asked.least, least), asked.share)
     if options.loadings and not _is_limited(job) and options.format in ("csv", "tsv", "json"):
         keep = EVERYTHING
     shows_all = (
-        options.loadings or options.draws or relates or job.fit_options.rotate or options.format == "xlsx"
+        options.loadings
+        or options.draws
+        or relates
+        or job.fit_options.rotate
+        or options.recall
+        or options.format == "xlsx"
     )
     return Needs(
         keep,
         whole_spectrum=True,
-        rows_again=options.draws or relates,
+        rows_again=options.draws or relates or bool(options.recall),
         supplementary=options.supplementary,
         weighted=True,
         described=partial(_components_described, options, job) if shows_all else None,

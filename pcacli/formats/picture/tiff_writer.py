@@ -1,0 +1,70 @@
+"""A picture to a TIFF: whole, or a row of tiles at a time."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, Any
+
+import numpy as np
+import tifffile
+
+from pcacli.data.pixels.picture import Picture, Pixels
+from pcacli.formats.picture.geo_tags import tags_of
+from pcacli.system.spool import using_temporary_space
+
+TILE = 256
+_LARGEST_PLAIN_FILE = 3_900_000_000  # its offsets have 32 bits
+
+
+def write_tiff(stream: IO[bytes], windows: Iterable[Picture], height: int, is_packed: bool = True) -> None:
+    """One window has all the rows; or else each has TILE of them."""
+    if not stream.seekable():  # a TIFF's start points to what follows
+        with tempfile.TemporaryFile() as file:
+            with using_temporary_space():
+                write_tiff(file, windows, height, is_packed)
+            file.seek(0)
+            shutil.copyfileobj(file, stream)
+        return
+    windows = iter(windows)
+    first = next(windows)
+    samples = first.samples
+    _, width, count = samples.shape
+    shape = (height, width, count) if count > 1 else (height, width)
+    is_whole = len(samples) == height
+    tifffile.imwrite(
+        tifffile.FileHandle(stream, name="picture.tif"),
+        samples.reshape(shape) if is_whole else _tiles(chain([first], windows)),
+        shape=shape,
+        dtype=samples.dtype,
+        tile=None if is_whole else (TILE, TILE),
+        bigtiff=(height + TILE) * (width + TILE) * count * samples.itemsize > _LARGEST_PLAIN_FILE,
+        photometric={"rgb": "rgb", "cmyk": "separated"}.get(first.colour, "minisblack"),
+        planarconfig="contig" if count > 1 else None,
+        extrasamples=_extra_samples(first),
+        iccprofile=first.profile,
+        resolution=first.dpi,
+        compression="zlib" if is_packed else None,
+        compressionargs=None if is_whole or not is_packed else {"level": 1},
+        predictor=is_packed and samples.dtype.kind != "f" and samples.itemsize < 8,
+        buffersize=16 << 20,
+        extratags=tags_of(first.place) if first.place else (),
+        metadata=None,
+    )
+    for _ in windows:  # whoever makes them may have something to do at the end
+        pass
+
+
+def _tiles(windows: Iterable[Picture]) -> Iterator[Pixels]:
+    for window in windows:
+        samples = window.samples
+        yield from (
+            np.ascontiguousarray(samples[:, left : left + TILE]) for left in range(0, samples.shape[1], TILE)
+        )
+
+
+def _extra_samples(picture: Picture) -> list[Any] | None:
+    if picture.alpha is None:
+        return None
+    further_bands = picture.shape[2] - 1 if picture.colour == "bands" else 0
+    return [tifffile.EXTRASAMPLE.UNSPECIFIED] * further_bands + [tifffile.EXTRASAMPLE.UNASSALPHA]
