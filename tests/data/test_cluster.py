@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
+from sparse_files import counts, write_h5ad
 from support import (
     BASE,
     PROGRAM,
@@ -59,6 +60,21 @@ def cluster(tmp_path):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_vectors_and_sparse_counts(cluster):
+    values = counts(1300, 1100)
+    oracle = svd(np.log1p(values), "none")
+    Path("vectors").mkdir()
+    for start, stop in [(0, 700), (700, 1300)]:
+        write_h5ad(f"cells/{start}.h5ad", values[start:stop], start=start)
+        pd.DataFrame({"embedding": list(values[start:stop])}).to_parquet(f"vectors/{start}.parquet")
+    line = f"--combine --transform log1p -k 3 --scale none --cluster {cluster[0]}"
+    close(run(f"reduce cells {line} --save-model m.json").scores, oracle.scores[:, :3])
+    run(f"reduce vectors {line} --out-dir out --to parquet")
+    close(pd.read_parquet("out")["embedding"].tolist(), oracle.scores[:, :3])
+    recall = "--combine --recall 3 -k 5 --top 20"
+    assert explain(f"cells {recall} --cluster {cluster[0]}")["recall"] == explain(f"cells {recall}")["recall"]
 
 
 def test_the_cluster_gives_the_local_result(cluster, monkeypatch):

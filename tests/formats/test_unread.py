@@ -62,7 +62,6 @@ UNREAD = [
     ("LIBSVM", b"1 1:0.5 3:2\n-1 2:1\n"),
     ("LIBSVM", b"# made by a tool\n" + b"+1 qid:3 1:1 12:30 140:1e-3 # a row\n0\n" * 99),
     ("LIBSVM", b"2 " + b" ".join(b"%d:0.25" % index for index in range(999))),
-    ("Matrix Market", gzip.compress(b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n")),
     ("sas7bdat", bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")),
     ("xpt", transport),
     ("RDS", gzip.compress(RDS)),

@@ -28,6 +28,8 @@ _HEADER = re.compile(
     rb"(?i)\W*MatrixMarket\s+matrix\s+(coordinate|array)\s+(\w+)\s+([\w-]+)\s*\n"
     rb"(?:\s*%[^\n]*\n)*\s*(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+(\d{1,18}))?[ \t\r]*(?:\n|\Z)"
 )
+_OF_NUMBERS = b"0123456789+-.eE \t\r\n"
+_NOT_FINITE = re.compile(rb"(?i)nan|inf(inity)?")
 _BLANK_LINE = re.compile(rb"\n\s*(?=\n)")
 
 
@@ -97,6 +99,8 @@ def _parts(input: Input, header: _Header) -> Iterator[Sparse]:
         found += count
         text = header.banner + b"%d %d %d\n" % (*header.shape, count) + lines
         with decoding(_WHAT, "each line must have a row and a column within the matrix, and a number"):
+            if stray := _NOT_FINITE.sub(b"", lines.translate(None, _OF_NUMBERS)):  # scipy would stop at it
+                raise ValueError(f"there is a '{stray[:1].decode(errors='replace')}' among its numbers")
             try:
                 part = mmread(io.BytesIO(text), spmatrix=False)
             except ValueError as error:  # its count of lines is not the file's
