@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +29,8 @@ _MAY_READ_AS_NUMBERS = (*_STORED_AS_TEXT, "decimal", "duration", "null")
 @dataclass(eq=False, kw_only=True)
 class ArrowSource(Source):
     """A format that Arrow reads need only give its batches, and take its fields from `describe`."""
+
+    is_binary: ClassVar[bool] = False
 
     schema: pa.Schema
     row_count: int

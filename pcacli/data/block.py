@@ -9,7 +9,7 @@ import pyarrow as pa
 from pcacli.data import arrow
 from pcacli.data.omissions import Omissions
 from pcacli.errors import PcaError
-from pcacli.pca.arrays import Floats, Indices, Mask, Stored, Weights, dense, is_sparse
+from pcacli.pca.arrays import Floats, Indices, Mask, Stored, Weights, dense, is_sparse, rows_at
 from pcacli.pca.sparse import pieces
 
 
@@ -35,9 +35,16 @@ class Block:
         return dense(self.stored)
 
     @property
+    def floats(self) -> Floats:
+        """Like `values`, but float32 is spared a copy."""
+        return self.stored if self.stored.dtype == np.float32 else self.values
+
+    @property
     def fitted_values(self) -> Stored:
         """Those of the rows that count in a fit, as they are stored."""
-        return self.stored if self.weights is None or self.weights.all() else self.stored[self.weights > 0]
+        if self.weights is None or self.weights.all():
+            return self.stored
+        return rows_at(self.stored, np.flatnonzero(self.weights))
 
     @property
     def fitted_weights(self) -> Weights:
@@ -70,7 +77,7 @@ class Block:
     def take_rows(self, positions: Indices) -> Block:
         return replace(
             self,
-            stored=self.stored[positions],
+            stored=rows_at(self.stored, positions),
             labels=tuple(arrow.take(label, positions) for label in self.labels),
             lines=self.lines_at(positions),
             weights=None if self.weights is None else self.weights[positions],

@@ -12,7 +12,7 @@ from pcacli.pca.arrays import is_sparse
 from pcacli.pca.moments import NARROW
 from pcacli.system.spool import Spool
 
-# Bytes kept in memory. A narrow table takes two passes, and a wide one many.
+# Bytes kept in memory. A narrow table takes two passes, and a wide one many; a sparse one is quick to load.
 _NARROW_BUDGET = 32 << 20
 _WIDE_BUDGET = 256 << 20
 
@@ -81,7 +81,8 @@ class BlockCache:
 
     def keep(self, blocks: Iterator[PendingBlock], steps: tuple[object, ...]) -> Iterator[PendingBlock]:
         """The same blocks, each spooled as it is read. They have been through `steps`."""
-        spool = Spool(_NARROW_BUDGET if len(self._selection.numbers) <= NARROW else _WIDE_BUDGET)
+        is_wide = len(self._selection.numbers) > NARROW and not self._source.is_sparse
+        spool = Spool(_WIDE_BUDGET if is_wide else _NARROW_BUDGET)
 
         def read_and_keep(number: int, read: PendingBlock) -> Block:
             block = read()

@@ -7,7 +7,7 @@ import numpy as np
 
 from pcacli.data.block import Block, incomplete_rows
 from pcacli.data.hashes import Hashes, scrambled
-from pcacli.pca.arrays import Floats, Mask, Stored, dense, is_sparse
+from pcacli.pca.arrays import Floats, Mask, Stored, dense, rows_at
 
 _MOST_ROWS = 20_000
 _MOST_CELLS = 1 << 22
@@ -25,8 +25,7 @@ class SampledRows(NamedTuple):
 
     def up_to(self, highest_lot: int) -> SampledRows:
         rows = np.flatnonzero(self.lots <= highest_lot)
-        is_row_major = not is_sparse(self.values) and self.values.flags.c_contiguous
-        values = self.values.take(rows, axis=0) if is_row_major else self.values[rows]
+        values = rows_at(self.values, rows)
         gaps = self.gaps[rows] if any(self.gaps.strides) else np.broadcast_to(False, values.shape)
         return SampledRows(self.lots[rows], values, gaps, self.weights[rows])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.errors import counted
-from pcacli.pca.arrays import Indices
+from pcacli.pca.arrays import Indices, true_in_rows
 
 
 class Gathered(Protocol):
@@ -34,10 +34,11 @@ class Tally:
         if block.weights is not None:
             tally.left_out = len(block) - int(np.count_nonzero(block.weights))
         if block.gaps is not None:
-            gaps = block.gaps[block.gaps.any(axis=1)]
-            tally.incomplete = len(gaps)
-            tally.empty = int(gaps.all(axis=1).sum())
-            tally.gaps = gaps.sum(axis=0)
+            in_rows = true_in_rows(block.gaps)
+            is_empty = in_rows == len(block.columns)
+            tally.incomplete = int(np.count_nonzero(in_rows))
+            tally.empty = int(np.count_nonzero(is_empty))
+            tally.gaps = block.gaps[np.flatnonzero((in_rows > 0) & ~is_empty)].sum(axis=0) + tally.empty
         return tally
 
     def add(self, other: Tally) -> None:

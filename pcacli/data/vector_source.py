@@ -17,13 +17,14 @@ from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
 from pcacli.data.lists import as_matrix, holds_numbers, lengths_of
 from pcacli.data.names import names_picked
-from pcacli.data.source import PendingBlock, Selection, Source
+from pcacli.data.source import PendingBlock, Rereading, Selection, Source
 from pcacli.data.typed_rows import TypedRows
 from pcacli.data.vector import Vector, is_place_in
 from pcacli.errors import PcaError, listing, naming_file, quoted
-from pcacli.pca.arrays import spans
+from pcacli.pca.arrays import cut
+from pcacli.pca.moments import NARROW
 
-_LEAST_ROWS = 2048  # each block costs a square matrix
+_BLOCK_CELLS = 1 << 22  # each block costs a square matrix
 _LONG = 16  # lists of so many floats were meant as vectors, even where their lengths differ
 
 
@@ -53,9 +54,7 @@ class _VectorSource(Source):
             notation = self.notation(selection)
             start = 0
             for batch in self.table.last_batches():
-                for span in spans(
-                    len(batch), len(self.names), min(_LEAST_ROWS, (4 << 20) // len(self.names))
-                ):
+                for span in cut(len(batch), max(min(_BLOCK_CELLS // len(self.names), 1 << 16), 16)):
                     yield partial(self._block, batch[span], start + span.start, selection, notation)
                 start += len(batch)
 
@@ -130,6 +129,13 @@ def _chosen(vectors: dict[int, Vector], source: Source) -> dict[int, Vector]:
     return vectors
 
 
+def _rereading(source: ArrowSource, width: int) -> Rereading:
+    """Stored vectors are decoded once more as soon as they would be spooled, and need no room."""
+    return (
+        min(source.rereading, Rereading.CHEAP) if source.is_binary and width <= NARROW else source.rereading
+    )
+
+
 def _opened_out(source: ArrowSource, vectors: dict[int, Vector]) -> Source:
     names: list[str] = []
     others_at = {}
@@ -146,7 +152,7 @@ def _opened_out(source: ArrowSource, vectors: dict[int, Vector]) -> Source:
         name=source.name,
         form=source.form,
         options=source.options,
-        rereading=source.rereading,
+        rereading=_rereading(source, len(names)),
         is_live=source.is_live,
         is_slow=source.is_slow,
         notes=source.notes,

@@ -28,6 +28,8 @@ class _RangeIndex(NamedTuple):
 class StoredSource(ArrowSource):
     """It takes its fields from `describe_stored`."""
 
+    is_binary = True
+
     index: _RangeIndex | None  # it becomes the last column
 
     @abstractmethod

@@ -27,9 +27,20 @@ def dense(values: Stored) -> Floats:
     return values.toarray() if is_sparse(values) else np.asarray(values, float)
 
 
+def rows_at(values: Stored, positions: Indices) -> Stored:
+    """`take` is the sooner for short rows, but would first copy a column-major array."""
+    is_row_major = not is_sparse(values) and values.flags.c_contiguous
+    return values.take(positions, axis=0) if is_row_major else values[positions]
+
+
 def spans(count: int, width: int, height: int = 0) -> list[slice]:
     """Cut `count` rows of `width` cells into blocks, of at least `height` rows."""
     return cut(count, max(BLOCK_CELLS // max(width, 1), height, 16))
+
+
+def true_in_rows(mask: Mask) -> Indices:
+    """How many each row has. `sum` and `any` are slow on short rows."""
+    return np.einsum("ij->i", mask.view(np.uint8)) if mask.shape[1] < 256 else np.count_nonzero(mask, axis=1)
 
 
 def cut(count: int, step: int) -> list[slice]:
@@ -61,6 +72,15 @@ def minus(values: NDArray[Any], row: Floats, out: Floats | None = None) -> Float
     return result
 
 
+def column_sums(values: NDArray[Any]) -> NDArray[Any]:
+    """Of floats, in their own type."""
+    long_rows, rest = as_long_rows(values)
+    sums = np.dot(np.ones(len(rest), values.dtype), rest)
+    if len(long_rows):
+        sums += np.dot(np.ones(len(long_rows), values.dtype), long_rows).reshape(-1, len(sums)).sum(axis=0)
+    return sums
+
+
 def weighed(centred: Floats, weights: Weights, unit: float = 1) -> Floats:
     """In place, so that each row's products count by its weight, times `unit`."""
     if weights is not None or unit != 1:
@@ -79,9 +99,9 @@ def joined_weights(blocks: Sequence[Stored], weights: Sequence[Weights]) -> Weig
 
 
 def summed(arrays: Iterable[Floats]) -> Floats:
-    """Add the arrays up in the first of them."""
+    """Add the arrays up in float64: in the first of them, if it is so."""
     arrays = iter(arrays)
-    total = next(arrays)
+    total = next(arrays).astype(float, copy=False)
     for array in arrays:
         total += array
     return total

@@ -4,9 +4,10 @@ For the scaled table Z, that is the scatter Z'Z when rows outnumber columns, and
 The second is the first of the transposed table, so the solvers need not know which they have.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,26 +15,30 @@ from pcacli.pca.arrays import (
     Floats,
     Stored,
     Weights,
-    is_sparse,
     joined,
     joined_weights,
-    minus,
     summed,
     weighed,
 )
-from pcacli.pca.moments import Moments
+from pcacli.pca.moments import Moments, is_worth_rough, rough_products, with_exact_diagonal
 from pcacli.pca.rows import Mapped, Rows
 from pcacli.pca.scaling import Scaling
-from pcacli.pca.sparse import Centred, pieces
+from pcacli.pca.sparse import FAIRLY_FULL, Centred, less_centre, pieces
 from pcacli.pca.transposed import Transposed
 
 _FLOAT_BYTES = 8
 _COSTLY = 1e10  # operations
 _COPIES_TO_SOLVE = 6  # of the matrix, in the dense solver
-# A pass costs as much as forming the matrix of so many columns would.
-_DENSE_PASS = 150
-_SPARSE_PASS = 600  # if every cell were stored
+_DENSE_PASS = 150  # a pass costs as much as forming the matrix of so many columns would
 _LARGEST_OF_SPARSE = 8000
+
+
+class Rough(NamedTuple):
+    """The matrix from float32 products, with the exact diagonal."""
+
+    matrix: Floats
+    error: float  # typical of an entry, and so of an eigenvalue
+    is_of_float32: bool
 
 
 @dataclass(eq=False)
@@ -43,6 +48,7 @@ class Side:
     rows: Rows  # centred
     inverse_scales: Floats  # still to be applied: to the few vectors, which is cheaper than to the many rows
     is_transposed: bool = False
+    moments: Moments | None = None  # of the rows, unless they are transposed
     _matrix: Floats | None = None
 
     @classmethod
@@ -53,12 +59,13 @@ class Side:
             blocks, weights = zip(*rows.fold(lambda values, own: [(hold(values), own)], joined), strict=True)
             columns = Transposed(blocks, scaling, rows.host, _all_weights(blocks, weights))
             return cls(columns, np.ones(moments.count), is_transposed=True)
-        side = cls(Mapped(rows, partial(_centred, scaling, moments.weight_unit)), scaling.inverse_scales)
-        if moments.has_cross_products:
-            scatter = moments.scatter.copy()
-            if not scaling.method.centred:
-                scatter += moments.count * np.outer(moments.mean, moments.mean)
-            side._matrix = side._scale_in_place(scatter)
+        side = cls(
+            Mapped(rows, partial(_centred, scaling, moments.weight_unit)),
+            scaling.inverse_scales,
+            moments=moments,
+        )
+        if moments.has_cross_products and moments.excess is None:
+            side._matrix = side._measured_matrix(scaling)
         return side
 
     @property
@@ -84,17 +91,36 @@ class Side:
             return False
         if not self.rows.at_hand:
             return True
-        work_of_pass = _DENSE_PASS if self.rows.fill is None else _SPARSE_PASS * self.rows.fill
+        fill = self.rows.fill
+        work_of_pass = _DENSE_PASS if fill is None else _DENSE_PASS * min(fill / FAIRLY_FULL, 1)
         return self.size < work_of_pass * (4 + k / 3)
 
     def matrix(self) -> Floats:
         """Formed by one pass, unless it is there already."""
         if self._matrix is None:
             self.require_room_to_solve()
-            height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
-            scatter = self.rows.fold(lambda values, _: _scatter_of(values), summed, height)
-            self._matrix = self._scale_in_place(scatter)
+            self._matrix = self._form(_exact_products)
         return self._matrix
+
+    def rough(self, scaling: Scaling, k: int) -> Rough | None:
+        """The matrix by float32 products: where the moments have it so, or where that saves time on `k`."""
+        moments = self.moments
+        if moments is None or self.is_formed:
+            return None
+        if moments.excess is not None:
+            matrix = self._measured_matrix(scaling)
+            excess = moments.excess * self.inverse_scales**2
+        elif is_worth_rough(scaling.count, self.size, k, moments.is_of_float32) and self.is_quicker_formed(k):
+            self.require_room_to_solve()
+            matrix = self._form(rough_products)
+            excess = with_exact_diagonal(matrix, scaling.variances * scaling.divisor)
+        else:
+            return None
+        return Rough(matrix, float(np.sqrt(np.mean(np.square(excess)))), moments.is_of_float32)
+
+    def settle_for(self, rough: Rough) -> None:
+        """Once the components are found: limits need no more digits."""
+        self._matrix = rough.matrix
 
     def require_room_to_solve(self) -> None:
         size = _COPIES_TO_SOLVE * _FLOAT_BYTES * self.size**2
@@ -128,6 +154,18 @@ class Side:
         components /= np.linalg.norm(components, axis=1, keepdims=True)
         return components
 
+    def _measured_matrix(self, scaling: Scaling) -> Floats:
+        assert self.moments
+        scatter = self.moments.scatter.copy()
+        if not scaling.method.centred:
+            scatter += self.moments.count * np.outer(self.moments.mean, self.moments.mean)
+        return self._scale_in_place(scatter)
+
+    def _form(self, products: Callable[[Floats], Floats]) -> Floats:
+        height = min(4 * self.size, 2048)  # each block adds a whole matrix, so it must be worth one
+        scatter = self.rows.fold(lambda values, _: _scatter_of(values, products), summed, height)
+        return self._scale_in_place(scatter)
+
     def _scale_in_place(self, scatter: Floats) -> Floats:
         scatter *= self.inverse_scales
         scatter *= self.inverse_scales[:, None]
@@ -136,21 +174,24 @@ class Side:
 
 def _centred(scaling: Scaling, unit: float, values: Stored, weights: Weights) -> tuple[Stored, None]:
     """With the weights worked into them."""
-    if not is_sparse(values):
-        return weighed(minus(values, scaling.centre), weights, unit), None
-    centred = Centred.of(values, scaling.centre, scaling.is_far)
+    centred = less_centre(values, scaling.centre, scaling.is_far)
+    if isinstance(centred, np.ndarray):
+        return weighed(centred, weights, unit), None
     if weights is None and unit == 1:
         return centred, None
     return centred.rows_times(np.sqrt(unit * (centred.down if weights is None else weights))), None
 
 
-def _scatter_of(centred: Floats | Centred) -> Floats:
+def _exact_products(centred: Floats) -> Floats:
+    return centred.T @ centred
+
+
+def _scatter_of(centred: Floats | Centred, products: Callable[[Floats], Floats]) -> Floats:
     if isinstance(centred, np.ndarray):
-        return centred.T @ centred
+        return products(centred)
     count, width = centred.shape
-    return summed(
-        _scatter_of(centred[span].dense()) for span in pieces(count, min(width, 1024)) or [slice(0, 0)]
-    )
+    runs = pieces(count, min(width, 2048)) or [slice(0, 0)]
+    return summed(products(centred[span].dense()) for span in runs)
 
 
 def _all_weights(blocks: Sequence[Stored], weights: Sequence[Weights]) -> Weights:

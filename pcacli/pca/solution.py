@@ -10,7 +10,7 @@ import numpy as np
 from pcacli.pca.arrays import Floats, Stored, is_sparse, minus
 from pcacli.pca.rotation import Rotation
 from pcacli.pca.scaling import Scaling
-from pcacli.pca.sparse import Centred
+from pcacli.pca.sparse import less_centre
 
 
 class Dropped:
@@ -122,8 +122,22 @@ class Solution:
         """Rows to their scores."""
         scaling = self.scaling
         if is_sparse(values):
-            return (self._to_scores @ Centred.of(values, scaling.centre, scaling.is_far).T).T
+            return (self._to_scores @ less_centre(values, scaling.centre, scaling.is_far).T).T
         return minus(values, scaling.centre) @ self._to_scores.T
+
+    def project_in_float32(self, values: Stored) -> Floats:
+        """Within a few steps of a float32, in half the time, unless it `has_faint_component`."""
+        centre = self.scaling.centre.astype(np.float32)
+        scores = (values - centre) @ self._to_scores.T.astype(np.float32)
+        scores += ((centre - self.scaling.centre) @ self._to_scores.T).astype(np.float32)
+        return scores
+
+    @property
+    def has_faint_component(self) -> bool:
+        """Beside the usual column. Or its values are near the ends of what a float32 can hold."""
+        usual = self.scaling.total_variance / len(self.scaling.means)
+        scales = self.scaling.spreads[~self.scaling.constant]
+        return bool(self.eigenvalues[-1] < usual / 100 or scales.min() < 1e-15 or scales.max() > 1e15)
 
     def reconstruct(self, scores: Floats) -> Floats:
         """Scores to the rows that they stand for."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pcacli.errors import PcaError
-from pcacli.pca import dense, krylov
+from pcacli.pca import dense, krylov, rough
 from pcacli.pca.arrays import Floats
 from pcacli.pca.method import Keep, Method
 from pcacli.pca.moments import Moments
@@ -34,7 +34,8 @@ def solve(rows: Rows, moments: Moments, method: Method, keep: Keep, whole_spectr
 
 def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Solution:
     """For a caller that has more use for the side. Some column must vary."""
-    found = _by_iteration(side, scaling, keep, whole_spectrum)
+    found = None if whole_spectrum else _by_rough_matrix(side, scaling, keep)
+    found = found or _by_iteration(side, scaling, keep, whole_spectrum)
     if found is None and side.is_too_large_to_form and keep.share:
         message = f"{100 * keep.share:g}% of this sparse table's variance would take thousands of components"
         raise PcaError(message, "say how many to keep with -k, or analyse fewer columns with --top")
@@ -43,6 +44,16 @@ def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -
     components = side.components(found.vectors)
     components = components * signs_of(components)[:, None] + 0.0  # adding 0 turns -0.0 into 0.0
     return Solution(scaling, components, found.eigenvalues, found.dropped)
+
+
+def _by_rough_matrix(side: Side, scaling: Scaling, keep: Keep) -> _Found | None:
+    matrix = side.rough(scaling, keep.least)
+    leading = matrix and rough.leading(matrix, side, keep, scaling.total_variance * scaling.divisor)
+    if not (matrix and leading):
+        return None
+    side.settle_for(matrix)
+    sums_of_squares, vectors = leading
+    return _with_the_rest(side, scaling, sums_of_squares / scaling.divisor, vectors, is_deferred=False)
 
 
 def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found | None:
@@ -63,6 +74,13 @@ def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool
         rest = descending[len(values) : scaling.greatest_rank] / scaling.divisor
         is_sharp = (rest > max(dense.FAINT * values[0], scaling.noise)).all()
         return _Found(values, vectors, Dropped.of(rest)) if is_sharp else None
+    return _with_the_rest(side, scaling, values, vectors, is_deferred=not was_formed)
+
+
+def _with_the_rest(
+    side: Side, scaling: Scaling, values: Floats, vectors: Floats, is_deferred: bool
+) -> _Found:
+    """Of the other eigenvalues, only two sums are known."""
 
     def dropped_squares() -> float:
         remainder = (vectors.T * -values * scaling.divisor) @ vectors
@@ -70,7 +88,7 @@ def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool
         return float(np.vdot(remainder, remainder)) / scaling.divisor**2
 
     total = scaling.total_variance - float(values.sum())
-    squares = dropped_squares() if was_formed else dropped_squares
+    squares = dropped_squares if is_deferred else dropped_squares()
     return _Found(values, vectors, Dropped(total, squares, None))
 
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pcacli.pca.arrays import Floats, Mask, Sparse, Stored, cut
+from pcacli.pca.arrays import Floats, Mask, Sparse, Stored, cut, is_sparse, minus
 
 FAR = 100  # a mean of so many spreads costs a product two digits, unless it is subtracted first
+FAIRLY_FULL = 0.25
 _PIECE_CELLS = 1 << 22
 
 
@@ -47,6 +48,16 @@ def plain_moments(values: Sparse, weights: Floats) -> tuple[Floats, Floats, Mask
     about_zero = weights @ with_numbers(values, np.square(values.data))
     squares = about_zero - weights.sum() * np.square(means)
     return means, squares, FAR**2 * squares < about_zero
+
+
+def less_centre(values: Stored, centre: Floats, is_far: Mask) -> Floats | Centred:
+    """Rows that are fairly full are multiplied sooner dense, and take little more room."""
+    if not is_sparse(values):
+        return minus(values, centre)
+    if values.nnz < FAIRLY_FULL * values.shape[0] * values.shape[1]:
+        return Centred.of(values, centre, is_far)
+    filled = values.toarray()
+    return minus(filled, centre, out=filled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +99,7 @@ class Centred:
     def rows_times(self, factors: Floats) -> Centred:
         return Centred(rows_times(self.sparse.tocsr(), factors), self.down * factors, self.across)
 
-    def dense(self, dtype: Any = float) -> Floats:
-        values = with_numbers(self.sparse, self.sparse.data.astype(dtype, copy=False)).toarray()
-        across = self.across.astype(dtype)
-        values -= across if (self.down == 1).all() else np.outer(self.down.astype(dtype), across)
+    def dense(self) -> Floats:
+        values = self.sparse.toarray()
+        values -= self.across if (self.down == 1).all() else np.outer(self.down, self.across)
         return values

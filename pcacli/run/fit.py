@@ -137,14 +137,16 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
     prepared = prepared.as_sparse()
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
-    scan = scan_rows(prepared, Sample.of if needs.baseline else None)
+    keep = needs.keep or options.keep
+    scan = scan_rows(
+        prepared, Sample.of if needs.baseline else None, None if needs.whole_spectrum else keep.least
+    )
     fills_gaps = options.missing in ("mean", "impute")
     require_enough_rows(scan, prepared.columns, fills_gaps, prepared.source.has_no_data)
     scaling = Scaling.of(scan.moments, with_categories(options.method, prepared.steps))
     if not scaling.greatest_rank:
         raise _nothing_varies()
     side = Side.shorter(prepared, scan.moments, scaling)
-    keep = needs.keep or options.keep
     if side.is_too_large_to_form and needs.whole_spectrum:
         keep = Keep(max(options.keep.least, min(keep.least, _LEADING)), options.variance or 0)
         needs = needs._replace(whole_spectrum=False)

@@ -40,6 +40,8 @@ class Form:
         if vector and rows.source.vectors:
             vector = replace(rows.source.vectors[0], name=vector.name)
         dtype = options.dtype or (vector.dtype if vector else None)
+        if dtype in ("float16", "float32"):
+            product = product.for_float32()
         labels = {at: name for at, name in enumerate(rows.roles.labels) if name not in without}
         return cls(product, options.decimals, dtype, vector, rows.source.has_no_data, labels)
 
@@ -51,8 +53,8 @@ class Form:
     def make(self, block: Block) -> tuple[Result, Tally]:
         result, tally = self.product.make(block)
         result = result._replace(labels=[result.labels[at] for at in self.labels])
-        if self.has_no_data and block.gaps is not None and block.weights is not None:
-            result.values[block.weights == 0] = np.nan
+        if self.has_no_data and tally.empty and block.weights is not None:
+            result.values[np.flatnonzero(block.weights == 0)] = np.nan
         if self.decimals is not None:
             result = result._replace(values=_round(result.values, self.decimals))
         if self.dtype:
@@ -63,13 +65,13 @@ class Form:
 @np.errstate(all="ignore")
 def _round(values: Floats, decimals: int) -> Floats:
     """Rounding multiplies first, so a value that overflows by that stays as it is."""
-    rounded = values.round(min(decimals, 300)) + 0.0  # adding 0 turns -0.0 into 0.0
+    rounded = values.astype(float, copy=False).round(min(decimals, 300)) + 0.0  # adding 0 turns -0.0 into 0.0
     return np.where(np.isfinite(rounded), rounded, values)
 
 
 @np.errstate(over="ignore")
 def _as_type(values: Floats, dtype: str, block: Block) -> Floats:
-    narrowed = values.astype(dtype)
+    narrowed = values.astype(dtype, copy=False)
     is_infinite = np.isinf(narrowed)
     if is_infinite.any():
         row = int(is_infinite.any(axis=1).argmax())

@@ -1,6 +1,7 @@
 """What the commands make of each block of prepared rows."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from pcacli.data.vector import Vector
 from pcacli.errors import Note
 from pcacli.model.model import Model
 from pcacli.steps.unit import Unit
+
+_LARGE = 1e10  # products in all the rows: about half a second
 
 
 class Product(ABC):
@@ -36,6 +39,10 @@ class Product(ABC):
             result.values[incomplete_rows(block.stored)] = np.nan
         return result, tally
 
+    def for_float32(self) -> Product:
+        """For an output that holds no more digits than that."""
+        return self
+
     def notes(self, tally: Tally) -> list[Note]:
         return []
 
@@ -55,10 +62,21 @@ class Scores(Product):
         self.vector = model.vector
         self._solution = model.kept
         self._unit_length = unit_length
+        self._may_be_rough = False
+
+    def for_float32(self) -> Product:
+        rough = copy(self)
+        rough._may_be_rough = not self._solution.has_faint_component
+        return rough
 
     def _compute(self, block: Block, tally: Tally) -> Result:
-        scores = block.with_values(self._solution.project(block.stored))
-        return Result(block.labels, (Unit().apply(scores) if self._unit_length else scores).values)
+        solution = self._solution
+        is_large = len(block) * solution.components.size > _LARGE * block.progress > 0
+        is_rough = self._may_be_rough and is_large and block.stored.dtype == np.float32
+        scores = solution.project_in_float32(block.stored) if is_rough else solution.project(block.stored)
+        if self._unit_length:
+            scores = Unit().apply(block.with_values(scores)).values
+        return Result(block.labels, scores)
 
 
 class Reconstructed(Product):

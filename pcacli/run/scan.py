@@ -11,7 +11,7 @@ from pcacli.data.dataset import Dataset
 from pcacli.data.tally import Gathered, Tally
 from pcacli.errors import PcaError
 from pcacli.pca.arrays import Floats
-from pcacli.pca.moments import Moments, merge_moments, moments_of
+from pcacli.pca.moments import Moments, is_worth_rough, merge_moments, moments_of
 
 
 class Scan(NamedTuple):
@@ -23,16 +23,20 @@ class Scan(NamedTuple):
     ceiling: Floats | float = -np.inf
 
 
-def scan_rows(rows: Dataset, gather: Callable[[Block], Gathered] | None) -> Scan:
-    """What is gathered of the blocks comes with the tally."""
-    scan = rows.gather(partial(_scan_block, gather), _merge_scans, "reading")
+def scan_rows(rows: Dataset, gather: Callable[[Block], Gathered] | None, k: int | None) -> Scan:
+    """What is gathered of the blocks comes with the tally. `k` is given if only so many components count."""
+    first = rows.cache.first_stored
+    is_rough = False
+    if k and first and first.progress and first.stored.dtype == np.float32:
+        is_rough = is_worth_rough(len(first) / first.progress, len(rows.columns), k, is_of_float32=True)
+    scan = rows.gather(partial(_scan_block, gather, is_rough), _merge_scans, "reading")
     return scan._replace(moments=scan.moments.normalised())
 
 
-def _scan_block(gather: Callable[[Block], Gathered] | None, block: Block) -> Scan:
+def _scan_block(gather: Callable[[Block], Gathered] | None, is_rough: bool, block: Block) -> Scan:
     tally = Tally.of(block)
     tally.gathered = gather(block) if gather else None
-    moments = moments_of(block.fitted_values, block.fitted_weights)
+    moments = moments_of(block.fitted_values, block.fitted_weights, is_rough)
     if not moments.has_cross_products:
         return Scan(tally, moments)
     with np.errstate(invalid="ignore"):  # Scaling refuses what overflowed

@@ -28,7 +28,7 @@ class GapStep(Step):
         incomplete = incomplete_rows(block.stored)
         if not incomplete.any():
             return block
-        return self.handle(replace(block, gaps=np.isnan(block.values)), incomplete)
+        return self.handle(replace(block, gaps=np.isnan(block.stored)), incomplete)
 
     @abstractmethod
     def handle(self, block: Block, incomplete: Mask) -> Block:

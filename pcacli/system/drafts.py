@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from threading import Thread
 from typing import IO, Any
 
 from pcacli.errors import PcaError
@@ -14,6 +15,7 @@ from pcacli.system.pipes import OutputPipe
 from pcacli.system.protection import is_stream
 
 STANDARD_OUTPUT = ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+_SENT_AT_ONCE = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -78,15 +80,31 @@ class _EagerFile(io.FileIO):
     """Sends what it is given on to the disk at once, so that the last flush has little to wait for."""
 
     def __init__(self, path: str) -> None:
+        self._unsent = 0
+        self._sender: Thread | None = None
         super().__init__(path, "r+")  # never made here: a late worker must not revive a discarded draft
         if os.fstat(self.fileno()).st_size:  # a lost worker had begun it
             self.truncate()
 
     def write(self, data: Any) -> int:
         count = super().write(data)
-        with suppress(AttributeError, OSError):
-            os.posix_fadvise(self.fileno(), self.tell() - count, count, os.POSIX_FADV_DONTNEED)
+        self._unsent += count
+        if self._unsent >= _SENT_AT_ONCE and not (self._sender and self._sender.is_alive()):
+            self._unsent = 0
+            self._sender = Thread(target=self._send)  # it waits for the disk, and the writer must not
+            self._sender.start()
         return count
+
+    def close(self) -> None:
+        if not self.closed:
+            if self._sender:
+                self._sender.join()
+            self._send()
+        super().close()
+
+    def _send(self) -> None:
+        with suppress(AttributeError, OSError):
+            os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def hidden_beside(path: str) -> str:

@@ -44,8 +44,8 @@ class Evidence:
         if scope == Scope.NOTHING or not len(block):
             return evidence
         with np.errstate(all="ignore"):
-            low = _reduced(np.fmin, block.values)
-            high = _reduced(np.fmax, block.values)
+            low = _reduced(np.fmin, block.floats)
+            high = _reduced(np.fmax, block.floats)
             evidence.files = [Sums.of(block, low, high)]
             if scope == Scope.EVERYTHING:
                 evidence.extremes = Extremes.of(block, low, high)
@@ -97,4 +97,4 @@ def _reduced(extreme: np.ufunc, values: Floats) -> Floats:
     long_rows, rest = as_long_rows(values)
     if len(long_rows):
         rest = np.concatenate([extreme.reduce(long_rows).reshape(-1, values.shape[1]), rest])
-    return extreme.reduce(rest)
+    return extreme.reduce(rest).astype(float, copy=False)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pcacli.data.block import Block
-from pcacli.pca.arrays import Floats, Indices, Mask
+from pcacli.pca.arrays import Floats, Indices, Mask, dense
 from pcacli.pca.moments import NARROW
 
 Outliers = NDArray[np.void]  # one for each value of each column, with the first place that has it
@@ -51,10 +51,10 @@ class Extremes:
     @classmethod
     def of(cls, block: Block, low: Floats, high: Floats) -> Extremes:
         """`low` and `high` are those of all the block's values."""
-        columns = _worth_a_look(block.values, low, high)
+        columns = _worth_a_look(block.floats, low, high)
         if not len(columns):
             return cls(low, high, _NO_OUTLIERS)
-        values = block.values[:, columns]
+        values = dense(block.floats[:, columns])
         rest = np.where(_is_code_shaped(values), np.nan, values)
         rest[(rest == np.fmin.reduce(rest)) & (rest < 0)] = np.nan
         low = low.copy()
@@ -120,7 +120,7 @@ def _is_code_shaped(values: Floats) -> Mask:
 
 
 def _outliers_at(block: Block, rows: Indices, columns: Indices) -> Outliers:
-    values = block.values[rows, columns]
+    values = dense(block.floats[rows, columns])
     firsts, counts = _distinct(columns, values, np.ones(len(rows), np.intp))
     outliers = np.empty(len(firsts), _OUTLIER)
     outliers["column"] = columns[firsts]

@@ -8,7 +8,7 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.data.names import says_total
-from pcacli.pca.arrays import Floats, Indices
+from pcacli.pca.arrays import Floats, Indices, column_sums
 
 SUBTOTAL = " Total"  # as a spreadsheet ends the label of each group's
 _MEANS = frozenset(["mean", "average", "avg", "mittelwert", "moyenne"])
@@ -67,10 +67,10 @@ class Sums:
 
     @classmethod
     def of(cls, block: Block, low: Floats, high: Floats) -> Sums:
-        values = block.values
-        sums = np.ones(len(values)) @ values
-        if np.isnan(sums).any():
-            sums = np.nansum(values, axis=0)
+        values = block.floats
+        sums = column_sums(values).astype(float, copy=False)
+        if not np.isfinite(sums).all():
+            sums = np.nansum(values, axis=0, dtype=float)
         sizes = np.fmax(-low, high)
         largest = _largest_among(values, sizes).tolist()
         last = range(max(len(block) - _LAST_ROWS, 0), len(block))
@@ -78,7 +78,7 @@ class Sums:
         labels = dict(zip(rows, block.label_texts(np.array(rows)), strict=True))
 
         def row_at(at: int) -> Row:
-            return Row(values[at].copy(), labels[at], block.file, int(block.lines[at]))
+            return Row(values[at].astype(float), labels[at], block.file, int(block.lines[at]))
 
         closing = list(takewhile(lambda at: any(map(_is_statistic, labels[at])), reversed(last)))[::-1]
         return cls(

@@ -54,7 +54,7 @@ class _ParquetSource(StoredSource):
 
     def stored_batches(self) -> Iterator[pa.RecordBatch]:
         with decoding(_WHAT), self.input.seekable() as stream:
-            yield from _open(stream).iter_batches(self.batch_rows)
+            yield from _open(stream).iter_batches(self.batch_rows, use_threads=False)
 
 
 def _open(stream: IO[bytes]) -> pq.ParquetFile:

@@ -18,7 +18,10 @@ class Writer(RowWriter):
         tables = (as_table(group, names) for group in row_groups(encoded))
         table = next(tables, None)
         schema = pa.schema([(name, pa.null()) for name in names]) if table is None else table.schema
-        with pq.ParquetWriter(stream, schema, use_dictionary=False) as writer:
+        # A name stands for no column of lists, so vectors are spared packing that would gain nothing.
+        plain = schema.names
+        settings = {"compression": dict.fromkeys(plain, "snappy"), "write_statistics": plain}
+        with pq.ParquetWriter(stream, schema, use_dictionary=False, **settings) as writer:
             while table is not None:
                 writer.write_table(table)
                 table = next(tables, None)

@@ -26,7 +26,9 @@ def with_holes(pixels: Pixels, holes: Mask | None) -> Pixels:
     """As NaN, since a mark such as -9999 would outweigh the whole picture."""
     if holes is None:
         return pixels
-    return np.where(holes, np.nan, pixels.astype(np.result_type(pixels.dtype, np.float32)))
+    floats = pixels.astype(np.result_type(pixels.dtype, np.float32))
+    np.copyto(floats, np.nan, where=holes)
+    return floats
 
 
 def _unrounded(mark: float, pixels: Pixels) -> float:

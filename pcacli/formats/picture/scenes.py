@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from pcacli.data.block import Block, incomplete_rows
+from pcacli.data.block import Block
 from pcacli.data.cells.notation import Notation
 from pcacli.data.source import PendingBlock, Selection, Source
 from pcacli.data.typed_rows import TypedRows, label_dtype
 from pcacli.errors import PcaError
 from pcacli.formats.picture.layers import Layer, Run
 from pcacli.formats.picture.view import PictureGeometry
-from pcacli.pca.arrays import BLOCK_CELLS
+from pcacli.pca.arrays import BLOCK_CELLS, true_in_rows
 
 type Scene = Sequence[Layer]  # the files that hold its bands
 
@@ -66,8 +66,9 @@ class SceneSource(Source):
         total = sum(scene[0].shape[0] * scene[0].shape[1] for scene in self.scenes)
         rows = TypedRows(self, slice(start, start + len(matrix)), matrix, {})
         block = rows.block(selection, notation, total)
-        if self.has_no_data and incomplete_rows(block.stored).any():  # they stay out, even if gaps are filled
-            return replace(block, weights=1.0 - np.isnan(block.stored).all(axis=1))
+        if self.has_no_data and block.stored.dtype.kind == "f" and (gaps := np.isnan(block.stored)).any():
+            # They stay out of the fit, even if gaps are filled.
+            return replace(block, weights=(true_in_rows(gaps) < len(block.columns)).astype(float))
         return block
 
 

@@ -34,7 +34,7 @@ def write_tiff(stream: IO[bytes], windows: Iterable[Picture], height: int, is_pa
     is_whole = len(samples) == height
     tifffile.imwrite(
         tifffile.FileHandle(stream, name="picture.tif"),
-        samples.reshape(shape) if is_whole else _tiles(chain([first], windows)),
+        samples.reshape(shape) if is_whole else _tiles(chain([first], windows), is_packed),
         shape=shape,
         dtype=samples.dtype,
         tile=None if is_whole else (TILE, TILE),
@@ -55,12 +55,16 @@ def write_tiff(stream: IO[bytes], windows: Iterable[Picture], height: int, is_pa
         pass
 
 
-def _tiles(windows: Iterable[Picture]) -> Iterator[Pixels]:
+def _tiles(windows: Iterable[Picture], is_packed: bool) -> Iterator[Pixels | bytes]:
+    """Those that need no packing go as bytes: tifffile would write an array past the stream's own methods."""
     for window in windows:
         samples = window.samples
-        yield from (
-            np.ascontiguousarray(samples[:, left : left + TILE]) for left in range(0, samples.shape[1], TILE)
-        )
+        height, width, _ = samples.shape
+        for left in range(0, width, TILE):
+            tile = samples[:, left : left + TILE]
+            if tile.shape[:2] != (TILE, TILE):
+                tile = np.pad(tile, ((0, TILE - height), (0, TILE - tile.shape[1]), (0, 0)))
+            yield np.ascontiguousarray(tile) if is_packed else tile.tobytes()
 
 
 def _extra_samples(picture: Picture) -> list[Any] | None:
