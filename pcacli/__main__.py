@@ -1,6 +1,7 @@
 """The `pcacli` program: what concerns the process rather than the commands."""
 
 import atexit
+import ctypes
 import gc
 import math
 import os
@@ -9,6 +10,10 @@ import sys
 from contextlib import suppress
 
 from pcacli.system import quotas
+
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
 
 _exit_codes: list[object] = []
 
@@ -32,7 +37,7 @@ def prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     if math.isfinite(quotas.cpu_quota()):  # BLAS and Arrow would start a thread for each core of the host
         os.environ.setdefault("OMP_NUM_THREADS", str(quotas.cores()))
-    bytes(30 << 20)  # having freed a block this large, glibc reuses such blocks and faults in no new ones
+    _reuse_freed_memory()
     gc.set_threshold(200_000)  # the imports make many objects and no garbage
     sys.unraisablehook = _report_unraisable
     atexit.register(_leave_at_once)  # the first to be registered is the last to run
@@ -40,6 +45,15 @@ def prepare_process() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
+
+
+def _reuse_freed_memory() -> None:
+    """Have glibc keep one heap for all threads, with the blocks on it, and so fault in few new pages."""
+    with suppress(OSError, AttributeError, TypeError):  # another C library
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 30 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 120 << 20)
 
 
 def _report_unraisable(unraisable: sys.UnraisableHookArgs) -> None:

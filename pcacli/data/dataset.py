@@ -26,6 +26,7 @@ from pcacli.system.shelf import Shelf
 from pcacli.system.threads import threaded, threaded_live
 
 _USUAL_BLOCK_CELLS = 1 << 19
+_VERY_WIDE = 1 << 19  # columns, of which a watch keeps so much that blocks must take turns
 _MOST_HELD_CELLS = 1 << 25  # of a wide table; more wait on disk
 
 
@@ -104,7 +105,10 @@ class Dataset:
         if self.source.is_live:  # where a fault must not wait for others to keep it company
             outcomes = threaded_live(visit, self._blocks())
         else:
-            outcomes = until_bad_cells(threaded(partial(catching, visit), self._blocks()))
+            is_heavy = len(self.roles.analysed) > _VERY_WIDE and not self.watch.is_over
+            outcomes = until_bad_cells(
+                (map if is_heavy else threaded)(partial(catching, visit), self._blocks())
+            )
         done = 0.0
         for part, progress in outcomes:
             done += progress

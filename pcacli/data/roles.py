@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -69,10 +70,12 @@ def choose_roles(source: Source, also_carried: Set[str] = frozenset(), needs_num
     chosen -= textual - spelled_out - units.keys()
     labels = (carried | textual | marked | reasons.keys()) - chosen - excluded
     others = set(names) - chosen if options.columns else labels | excluded
-    numbers = [position for position, name in enumerate(names) if name not in others]
-    if needs_numbers and not numbers:
+    is_number = ~np.fromiter(map(others.__contains__, names), bool, len(names))
+    if needs_numbers and not is_number.any():
         raise _no_numbers(source, reasons)
-    roles = _roles(source, [names[position] for position in numbers], numbers, labels, units)
+    roles = _roles(
+        source, tuple(compress(names, is_number.tolist())), np.flatnonzero(is_number), labels, units
+    )
     return replace(roles, reasons=reasons)
 
 
@@ -160,12 +163,12 @@ def _no_numbers(source: Source, reasons: Mapping[str, str]) -> PcaError:
 def _roles(
     source: Source,
     analysed: Sequence[str],
-    numbers: Sequence[int],
+    numbers: Sequence[int] | Indices,
     carried: set[str],
     units: Mapping[str, str],
 ) -> Roles:
     names = source.names
-    number_positions = np.array(numbers, np.intp)
+    number_positions = np.asarray(numbers, np.intp)
     is_other = np.ones(len(names), bool)
     is_other[number_positions] = False
     others = np.flatnonzero(is_other).tolist()

@@ -160,6 +160,10 @@ class Source(ABC):
 
 def columns_at(matrix: Stored, positions: Indices) -> Stored:
     """`matrix[:, positions]`, as a view where they stand side by side."""
-    if len(positions) and (positions[1:] == positions[:-1] + 1).all():
+    if (
+        len(positions)
+        and positions[-1] - positions[0] == len(positions) - 1
+        and (positions[1:] > positions[:-1]).all()
+    ):
         return matrix if len(positions) == matrix.shape[1] else matrix[:, positions[0] : positions[-1] + 1]
     return matrix[:, positions] if is_sparse(matrix) else matrix.take(positions, axis=1)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pcacli.data import arrow
 from pcacli.data.block import Block
@@ -129,7 +130,8 @@ def _variable_names(
 
 
 def _texts(by_block: list[Labels], label: int) -> list[str]:
-    return [text.strip() for labels in by_block for text in arrow.as_text(labels[label]).to_pylist()]
+    stripped = (pc.utf8_trim_whitespace(arrow.as_text(labels[label])) for labels in by_block)
+    return [text for texts in stripped for text in texts.to_pylist()]
 
 
 def _sample_labels(source: Source, samples: Indices) -> list[tuple[str, list[str]]]:

@@ -63,8 +63,9 @@ class Turned:
         panel = (np.concatenate(self._waiting) if others else first).T
         self._waiting = []
         self._size += panel.nbytes
-        if self._size > _HELD_BYTES:
-            self._shelf = self._shelf or Shelf()
+        if self._size > _HELD_BYTES and not self._shelf:
+            self._shelf = Shelf()
+            self._panels = list(map(self._shelf.put, self._panels))
         self._panels.append(self._shelf.put(panel) if self._shelf else panel)
 
     def __len__(self) -> int:

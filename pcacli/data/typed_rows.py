@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,9 +54,7 @@ class TypedRows(NamedTuple):
 
     def _slots(self) -> Indices:
         """Where each of the source's columns stands in the matrix."""
-        in_matrix = np.ones(len(self.source.names), bool)
-        in_matrix[list(self.others)] = False
-        return np.where(in_matrix, np.cumsum(in_matrix) - 1, _NOT_IN_MATRIX)
+        return _slots(len(self.source.names), tuple(self.others))
 
     def _label(self, column: int, slot: int) -> pa.Array:
         if slot == _NOT_IN_MATRIX:
@@ -93,6 +92,13 @@ class TypedRows(NamedTuple):
             texts[columns == column] = arrow.as_text(arrow.take(self.others[column], own_rows)).to_pylist()
         cells = Cells.of(arrow.strings(texts.tolist()))
         return bad_cells(cells, lines, columns, self.source.names, block.file, notation)
+
+
+@lru_cache(2)  # each block asks again, and a wide table has many columns
+def _slots(width: int, others: tuple[int, ...]) -> Indices:
+    in_matrix = np.ones(width, bool)
+    in_matrix[list(others)] = False
+    return np.where(in_matrix, np.cumsum(in_matrix) - 1, _NOT_IN_MATRIX)
 
 
 def row_spans(rows: int, width: int) -> list[slice]:

@@ -15,6 +15,7 @@ type Sparse = Any  # scipy's csr_array, of float64 and with no gaps
 type Stored = Any  # rows as their source has them: an array of any type of number, or sparse
 
 BLOCK_CELLS = 1 << 18  # with its temporaries, a block stays in the cache
+_MOST_CELLS = 1 << 22
 _LONG_ROW = 1024
 
 
@@ -35,7 +36,9 @@ def rows_at(values: Stored, positions: Indices) -> Stored:
 
 def spans(count: int, width: int, height: int = 0) -> list[slice]:
     """Cut `count` rows of `width` cells into blocks, of at least `height` rows."""
-    return cut(count, max(BLOCK_CELLS // max(width, 1), height, 16))
+    width = max(width, 1)
+    worth_the_columns = min(max(_MOST_CELLS // width, 1), 16)  # a block costs something for each
+    return cut(count, max(BLOCK_CELLS // width, height, worth_the_columns))
 
 
 def true_in_rows(mask: Mask) -> Indices:

@@ -69,15 +69,17 @@ def moments_of(values: Stored, weights: Weights = None, is_rough: bool = False) 
             moments_of(dense(values[span]), None if weights is None else weights[span])
             for span in pieces(count, width)
         )
-    weight, squared_weight = (count, count) if weights is None else (float(weights.sum()), float(weights @ weights))
+    weight, squared_weight = (
+        (count, count) if weights is None else (float(weights.sum()), float(weights @ weights))
+    )
     if is_sparse(values):
         each = np.ones(count) if weights is None else weights
         return Moments(count, *sparse_column_moments(values, each), weight, squared_weight)
     is_of_float32 = values.dtype == np.float32
-    if weights is None:
+    if weights is None and count > _FEW:
         mean, scatter, excess = _unweighted(values, is_rough and is_of_float32 and width <= NARROW)
     else:
-        mean, centred = _centred(values, weights)
+        mean, centred = _centred(values, np.ones(count) if weights is None else weights)
         scatter = _products(weighed(centred, weights))
         excess = None
     return Moments(count, mean, scatter, weight, squared_weight, 1, is_of_float32, excess)

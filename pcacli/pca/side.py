@@ -4,7 +4,7 @@ For the scaled table Z, that is the scatter Z'Z when rows outnumber columns, and
 The second is the first of the transposed table, so the solvers need not know which they have.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -149,9 +149,18 @@ class Side:
         """Eigenvectors of the matrix as unit vectors over the table's columns."""
         if not self.is_transposed:
             return np.where(self.inverse_scales == 0, 0, vectors)
-        panels: list[Floats] = self.rows.fold(lambda columns, _: [vectors @ columns.T], joined)
-        components = np.hstack(panels)
-        components /= np.linalg.norm(components, axis=1, keepdims=True)
+        assert isinstance(self.rows, Transposed)
+        components = np.empty((len(vectors), len(self.rows.scaling.means)))
+
+        def put_side_by_side(panels: Iterable[Floats]) -> Floats:
+            start = 0
+            for panel in panels:
+                components[:, start : start + panel.shape[1]] = panel
+                start += panel.shape[1]
+            return components
+
+        self.rows.fold(lambda columns, _: vectors @ columns.T, put_side_by_side)
+        components /= np.sqrt(np.einsum("ij,ij->i", components, components))[:, None]
         return components
 
     def _measured_matrix(self, scaling: Scaling) -> Floats:

@@ -9,6 +9,6 @@ _TIE = 1e-9
 
 def signs_of(components: Floats) -> Floats:
     """Of each unit row's entry of largest magnitude; among near ties, the first."""
-    sizes = np.abs(components)
-    largest = (sizes >= sizes.max(axis=1, keepdims=True) - _TIE).argmax(axis=1)
+    least = np.maximum(components.max(axis=1), -components.min(axis=1))[:, None] - _TIE
+    largest = ((components >= least) | (components <= -least)).argmax(axis=1)
     return np.sign(components[np.arange(len(components)), largest])

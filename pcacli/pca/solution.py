@@ -12,6 +12,8 @@ from pcacli.pca.rotation import Rotation
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.sparse import less_centre
 
+_LARGE = 1 << 22
+
 
 class Dropped:
     """The eigenvalues that were not kept: their sum, their sum of squares, and each one where known."""
@@ -123,7 +125,11 @@ class Solution:
         scaling = self.scaling
         if is_sparse(values):
             return (self._to_scores @ less_centre(values, scaling.centre, scaling.is_far).T).T
-        return minus(values, scaling.centre) @ self._to_scores.T
+        centred = minus(values, scaling.centre)
+        if self.components.size > _LARGE and not self.rotation:  # a scaled copy would double the model
+            centred /= scaling.scales
+            return (self.components @ centred.T / self._score_units).T
+        return centred @ self._to_scores.T
 
     def project_in_float32(self, values: Stored) -> Floats:
         """Within a few steps of a float32, in half the time, unless it `has_faint_component`."""
@@ -148,7 +154,8 @@ class Solution:
     # The scales go into the few components, which spares a division of every cell.
     @cached_property
     def _to_scores(self) -> Floats:
-        axes = self.components / self._score_units / self.scaling.scales
+        axes = self.components / self._score_units
+        axes /= self.scaling.scales
         return np.linalg.solve(self.rotation.matrix.T, axes) if self.rotation else axes
 
     @cached_property

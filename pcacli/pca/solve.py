@@ -42,7 +42,8 @@ def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -
     if found is None:
         found = _by_dense_solver(side, scaling, keep, whole_spectrum)
     components = side.components(found.vectors)
-    components = components * signs_of(components)[:, None] + 0.0  # adding 0 turns -0.0 into 0.0
+    components *= signs_of(components)[:, None]
+    components += 0.0  # which turns -0.0 into 0.0
     return Solution(scaling, components, found.eigenvalues, found.dropped)
 
 

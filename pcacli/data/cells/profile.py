@@ -34,7 +34,9 @@ class Profile:
     @classmethod
     def of_numbers(cls, width: int) -> Profile:
         """For columns that are stored as numbers."""
-        return cls.of(np.full((1, width), Kind.WHOLE, np.uint8))
+        counts = np.zeros((KIND_COUNT, width), np.int64)
+        counts[Kind.WHOLE] = 1
+        return cls(counts)
 
     @cached_property
     def numbers(self) -> Counts:
