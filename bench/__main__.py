@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-SECTIONS = ("tables", "shapes", "forms", "folder", "library", "gate", "pictures", "archive")
+SECTIONS = ("tables", "shapes", "forms", "folder", "large", "library", "gate", "pictures", "archive")
 BLAS_PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")  # they would hold every side to an older processor
 
 
@@ -18,6 +18,7 @@ def main() -> None:
     parser.add_argument("--bands", type=Path, help="a multi-band 8-bit TIFF, for the archive section")
     parser.add_argument("--tables", type=Path, nargs="*", default=[], help="more real tables, for the gate")
     parser.add_argument("--data", type=Path, default=Path("bench/data"), help="where to keep the made tables")
+    parser.add_argument("--seed", type=int, default=0, help="for the inputs of the section large")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
@@ -26,7 +27,7 @@ def main() -> None:
     for folder in (sysconfig.get_path("purelib"), "pcacli", "bench"):
         compileall.compile_dir(folder, quiet=2, workers=0)
 
-    from bench import archive, gate, library, pictures, tables
+    from bench import archive, gate, large, library, pictures, tables
 
     photos = sorted(path.resolve() for path in options.photos.iterdir()) if options.photos else []
     real_tables = [path.resolve() for path in options.tables]
@@ -38,6 +39,7 @@ def main() -> None:
         "shapes": tables.other_shapes,
         "forms": tables.forms_and_options,
         "folder": tables.folder,
+        "large": lambda: large.three_jobs(options.seed),
         "library": library.in_memory,
         "gate": lambda: gate.trust_and_cost(real_tables),
         "pictures": lambda: pictures.speed(photos),

@@ -159,7 +159,7 @@ class Dataset:
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         blocks_at_once = height * len(self.roles.analysed) // _USUAL_BLOCK_CELLS
         if height and self.source.is_sparse:
-            blocks_at_once = -(-height // len(self._first_sparse or self.first_block or [0]))
+            blocks_at_once = 1 + 3 * height // 2 // len(self._first_sparse or self.first_block or [0])
         if blocks_at_once < 2:
             return self.gather(
                 lambda block: summarise(block.fitted_values, block.fitted_weights), merge, "fitting"

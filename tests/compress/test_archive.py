@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rasterio
 import tifffile
 from fuzz import GOLDEN, resealed
 from pictures import pixels
@@ -82,6 +83,12 @@ def test_archives_of_every_version_open(archive):
     close(tifffile.imread("out.tif"), expected, 1 if expected.dtype.kind == "u" else 1e-4)
 
 
+def test_an_archive_of_version_2_holds_its_place():
+    run("reconstruct -o out.tif", GOLDEN / "archive-v2-raster.pcai")
+    with rasterio.open("out.tif") as file:
+        assert (file.crs.to_epsg(), file.transform.c, file.nodata) == (32633, 399_960, 0)
+
+
 def test_any_cut_or_change_is_an_error():
     content = (GOLDEN / "archive-v1-colour.pcai").read_bytes()
     for at in range(0, len(content), 3):
@@ -93,7 +100,7 @@ def test_any_cut_or_change_is_an_error():
 @pytest.mark.parametrize(
     ("at", "value", "words"),
     [
-        (7, b"\2", "newer"),
+        (7, b"\3", "newer"),
         (8, struct.pack("<II", 2**31, 2**31), "limit"),
         (8, struct.pack("<II", 9000, 9000), "damaged"),
         (8, struct.pack("<I", 20000), "damaged"),
