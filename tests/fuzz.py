@@ -54,7 +54,7 @@ def table(content):
 
     def fit(options):
         source = csv.read(Input("fuzz", content), options, Expectation())
-        analyse_source(orient(source, options, None), Job(options), Needs(), None)
+        analyse_source(orient(source, None), Job(options), Needs(), None)
 
     accepted(lambda: fit(ReadOptions(**READINGS[len(content) % len(READINGS)])))
     return accepted(lambda: fit(ReadOptions()))

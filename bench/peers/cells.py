@@ -1,4 +1,4 @@
-"""Usage: sklearn|scanpy IN K OUT. Totals of 10,000, log(1+x), the 2,000 genes of largest variance, and PCA."""
+"""Usage: sklearn|scanpy IN K OUT. Totals of 10,000, log(1+x), the 2,000 most variable genes, and PCA."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""One file of a partitioned table, with its folders' keys as labels."""
+"""One file of several, with labels that hold for all its rows: its partition's keys, or its name."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -15,7 +15,7 @@ from pcacli.data.cells.profile import Profile
 from pcacli.data.omissions import exclude_rows
 from pcacli.data.partitions import Keys
 from pcacli.data.source import PendingBlock, Selection, Source
-from pcacli.errors import UsageError
+from pcacli.errors import Note, UsageError
 
 
 def with_keys(source: Source, keys: Keys) -> Source:
@@ -36,6 +36,8 @@ def with_keys(source: Source, keys: Keys) -> Source:
 
 @dataclass(eq=False, kw_only=True)
 class _KeyedSource(Source):
+    has_lines = True  # the file answers for itself
+
     file: Source
     keys: tuple[str | None, ...]
 
@@ -45,8 +47,12 @@ class _KeyedSource(Source):
             raise UsageError("a partition's key is a label, and cannot be analysed", "see --categories")
         is_own = selection.labels < width
         keys = [self.keys[at - width] for at in selection.labels[~is_own]]
-        for read in self.file.blocks(selection._replace(labels=selection.labels[is_own])):
+        file = replace(self.file, usual_convention=self.usual_convention)
+        for read in file.blocks(selection._replace(labels=selection.labels[is_own])):
             yield partial(self._with_keys, read, keys)
+
+    def notes_for(self, selection: Selection) -> list[Note]:
+        return self.file.notes_for(selection)
 
     def first_texts(self, columns: Sequence[int]) -> list[list[str]]:
         return self.file.first_texts(columns)

@@ -19,21 +19,27 @@ _LISTS = (
 )
 
 
+def stored_type(kind: pa.DataType) -> pa.DataType:
+    """A tensor is stored as a list."""
+    return getattr(kind, "storage_type", kind)
+
+
 def holds_numbers(kind: pa.DataType) -> bool:
     """Whether it is that of lists of numbers."""
+    kind = stored_type(kind)
     is_list = any(is_of_kind(kind) for is_of_kind in _LISTS)
     return is_list and (pa.types.is_floating(kind.value_type) or pa.types.is_integer(kind.value_type))
 
 
 def lengths_of(lists: pa.Array) -> Indices:
     """0 for a null."""
-    lengths = pc.list_value_length(lists)
+    lengths = pc.list_value_length(getattr(lists, "storage", lists))
     return np.where(_are_given(lengths), arrow.to_numpy(lengths, np.int64), 0)
 
 
 def as_matrix(lists: pa.Array, length: int) -> NDArray[Any]:
     """Of lists that have this length or none. What is missing is NaN."""
-    items = lists.flatten()
+    items = getattr(lists, "storage", lists).flatten()
     values = arrow.to_numpy(items, np.float32 if items.type in (pa.float16(), pa.float32()) else np.float64)
     if items.null_count:
         values = np.where(_are_given(items), values, np.nan)

@@ -102,13 +102,15 @@ def sparse_source(
     )
 
 
-def scipy_source(matrix: Any, options: ReadOptions, columns: Sequence[str] | None) -> SparseSource:
+def scipy_source(
+    matrix: Any, options: ReadOptions, columns: Sequence[str] | None, labels: Mapping[str, pa.Array] = {}
+) -> SparseSource:
     """Of any of scipy's sparse arrays or matrices, which is left as it is."""
     require_real_table(matrix.shape, matrix.dtype)
     rows = sparse.csr_array(matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix)
     spans = row_runs(rows.shape[0], rows.nnz)
     source = sparse_source(
-        "array", "sparse", lambda: (rows[span] for span in spans), rows.shape, options, columns
+        "array", "sparse", lambda: (rows[span] for span in spans), rows.shape, options, columns, labels
     )
     source.rereading = Rereading.IN_MEMORY
     return source

@@ -60,10 +60,16 @@ class Tally:
         """The rows that have scores of their own, whatever their weights."""
         return self.row_count - (self.empty if fills_gaps else self.incomplete)
 
+    def without_empty_rows(self) -> Tally:
+        empty = self.empty
+        return Tally(
+            self.row_count - empty, self.left_out - empty, self.incomplete - empty, 0, self.gaps - empty
+        )
+
     def is_mostly_incomplete(self, has_no_data: bool) -> bool:
         """Where a source `has_no_data` by design, its empty rows do not count."""
-        passed_over = self.empty if has_no_data else 0
-        return 2 * (self.incomplete - passed_over) > self.row_count - passed_over
+        tally = self.without_empty_rows() if has_no_data else self
+        return 2 * tally.incomplete > tally.row_count
 
     def gap_share(self, width: int) -> float:
         """Of the cells."""

@@ -15,7 +15,7 @@ from pcacli.data.arrow_source import ArrowSource
 from pcacli.data.block import Block
 from pcacli.data.cells.notation import Notation
 from pcacli.data.cells.profile import Profile
-from pcacli.data.lists import as_matrix, holds_numbers, lengths_of
+from pcacli.data.lists import as_matrix, holds_numbers, lengths_of, stored_type
 from pcacli.data.names import names_picked
 from pcacli.data.source import PendingBlock, Rereading, Selection, Source
 from pcacli.data.typed_rows import TypedRows
@@ -28,16 +28,27 @@ _BLOCK_CELLS = 1 << 22  # each block costs a square matrix
 _LONG = 16  # lists of so many floats were meant as vectors, even where their lengths differ
 
 
-def with_vectors(source: ArrowSource, wanted: Sequence[str] = ()) -> Source:
-    """The source itself if it has none to analyse. `wanted` are the columns of a model, or their vector."""
+def with_vectors(source: ArrowSource, wanted: Sequence[str], known: Vector | None) -> Source:
+    """The source itself if it has none to analyse. `wanted` are the columns of a model, or their vector.
+
+    A vector that is `known` from a model or another shard is one even where all its cells are null.
+    """
     lists = [at for at, kind in enumerate(source.schema.types) if holds_numbers(kind)]
     if wanted:
         lists = [at for at in lists if _is_among(source.names[at], wanted)]
-    if not lists:
-        return source
-    if not source.row_count:
+    if (lists or known) and not source.row_count:
         return no_table(source.name)
-    vectors = _vectors_among(source, lists, are_wanted=bool(wanted))
+    vectors = _vectors_among(source, lists, are_wanted=bool(wanted)) if lists else {}
+    if known and known.name in source.names:
+        at = source.names.index(known.name)
+        if at in lists or source.schema.types[at] == pa.null():
+            vectors.setdefault(at, known)
+    elif known and wanted and wanted[0] not in source.names and (others := _lists_in(source)):
+        raise PcaError(
+            f"the model's vector is '{known.name}', and here there is {listing(others)}", "rename it"
+        )
+    if not vectors:
+        return source
     if not wanted:
         vectors = _chosen(vectors, source)
     return _opened_out(source, vectors) if vectors else source
@@ -71,6 +82,8 @@ class _VectorSource(Source):
         return rows.block(selection, notation, self.table.row_count)
 
     def _matrix(self, lists: pa.Array, vector: Vector, start: int) -> NDArray[Any]:
+        if lists.null_count == len(lists):
+            return np.full((len(lists), vector.length), np.nan, np.float32)
         if not holds_numbers(lists.type):  # only a live source can have kept this from its schema
             message = "from here on, some of its cells are no lists of numbers"
             raise PcaError(message, file=self.name, line=start + 1, column=vector.name)
@@ -88,6 +101,10 @@ class _VectorSource(Source):
         return as_matrix(lists, vector.length)
 
 
+def _lists_in(source: ArrowSource) -> list[str]:
+    return [name for name, kind in zip(source.names, source.schema.types, strict=True) if holds_numbers(kind)]
+
+
 def _is_among(name: str, wanted: Sequence[str]) -> bool:
     return any(column == name or is_place_in(name, column) for column in wanted)
 
@@ -102,7 +119,7 @@ def _vectors_among(source: ArrowSource, lists: list[int], are_wanted: bool) -> d
             break
     vectors = {}
     for at, seen in lengths.items():
-        kind = source.schema.types[at]
+        kind = stored_type(source.schema.types[at])
         are_floats = pa.types.is_floating(kind.value_type)
         for length, count in seen.most_common(1):
             if are_wanted or count > 0.9 * seen.total() or (are_floats and max(seen) >= _LONG):

@@ -67,7 +67,8 @@ def _of_objects(frame: pd.DataFrame) -> Iterator[pd.Series]:
 
 def _holds_lists(column: pd.Series) -> bool:
     """Of numbers."""
-    first = next((value for value in column if value is not None and not isinstance(value, float)), None)
+    given = (value for value in column if not (value is None or value is pd.NA or isinstance(value, float)))
+    first = next(given, None)
     return isinstance(first, list | tuple | np.ndarray) and np.asarray(first[:1]).dtype.kind in "iuf"
 
 

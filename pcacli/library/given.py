@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from pcacli.data.array_source import array_source
+from pcacli.data.arrow import pandas_text
 from pcacli.data.arrow_source import ArrowSource, table_source
 from pcacli.data.names import ROW
 from pcacli.data.sheet import Sheet
 from pcacli.data.source import Source
 from pcacli.data.vector_source import with_vectors
-from pcacli.errors import decoding
+from pcacli.errors import PcaError, decoding
 from pcacli.model.model import Model
 from pcacli.options import ReadOptions
 from pcacli.pca.arrays import Stored, is_sparse
@@ -69,7 +70,8 @@ def open_in_memory(given: Data, job: Job, wanted: Sequence[str] = ()) -> Source:
     model = job.saved_model
     source = _source(given, read_options_under(job.read_options, model), model)
     if isinstance(source, ArrowSource):
-        source = with_vectors(source, model.inputs if model and model.transposition is None else wanted)
+        wanted = model.inputs if model and model.transposition is None else wanted
+        source = with_vectors(source, wanted, model.vector if model else None)
     return orient(source, model)
 
 
@@ -99,6 +101,8 @@ def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:
         from pcacli.library.frames import frame_source
 
         return frame_source(given.to_frame() if given.ndim == 1 else given, options)
+    if hasattr(given, "obs_names"):
+        return _of_anndata(given, options)
     table = _as_arrow(given)
     if table is not None:
         return table_source("table", "in memory", table, options)
@@ -112,6 +116,16 @@ def _source(given: Data, options: ReadOptions, model: Model | None) -> Source:
 
         return scipy_source(matrix, options, names)
     return array_source("array", "in memory", matrix, options, names)
+
+
+def _of_anndata(given: Data, options: ReadOptions) -> Source:
+    from pcacli.data.sparse_source import scipy_source
+
+    if not (is_sparse(given.X) or isinstance(given.X, np.ndarray)):
+        raise PcaError("this AnnData has no X in memory", "give the path of its file")
+    columns = {ROW: given.obs_names, **given.obs}
+    labels = {str(name): pandas_text(column) for name, column in columns.items()}
+    return scipy_source(given.X, options, list(map(str, given.var_names)), labels)
 
 
 def _as_matrix(given: Data) -> Stored:

@@ -48,8 +48,7 @@ def _in_kind(results: list[Result], rows: Dataset, form: Form, given: Data) -> A
         table = as_table(results, names)
         return table.combine_chunks().to_batches()[0] if isinstance(given, pa.RecordBatch) else table
     if library == "polars":
-        frame = sys.modules["polars"].from_arrow(as_table(results, names))
-        return frame.lazy() if hasattr(given, "collect") else frame
+        return sys.modules["polars"].from_arrow(as_table(results, names))
     is_array = not (is_of_pandas(given) or paths_in(given) or hasattr(given, "columns"))
     if is_array and not form.product.text_names:
         return np.concatenate([result.values for result in results])

@@ -76,7 +76,7 @@ def moments_of(values: Stored, weights: Weights = None, is_rough: bool = False) 
         each = np.ones(count) if weights is None else weights
         return Moments(count, *sparse_column_moments(values, each), weight, squared_weight)
     is_of_float32 = values.dtype == np.float32
-    if weights is None and count > _FEW:
+    if weights is None and count > 4 * _FEW:
         mean, scatter, excess = _unweighted(values, is_rough and is_of_float32 and width <= NARROW)
     else:
         mean, centred = _centred(values, np.ones(count) if weights is None else weights)

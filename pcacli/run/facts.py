@@ -33,11 +33,12 @@ def notes_about(rows: Dataset, model: Model, tally: Tally) -> list[Note]:
         left_out = rows.tally.left_out - unfilled
         text = f"--robust fitted without {counted(left_out, 'row')} far from the majority{or_weightless}"
         notes.append(Note(text if left_out else "--robust found no row far from the majority"))
-    if rows.source.has_no_data and 0 < tally.incomplete == tally.empty:
+    if rows.source.has_no_data and tally.empty:
         notes.append(
             Note(f"{tally.empty:,} of {counted(tally.row_count, 'pixel')} have no data, and are left out")
         )
-    elif tally.incomplete:
+        tally = tally.without_empty_rows()
+    if tally.incomplete:
         gaps = tally.about_gaps(model.columns)
         if model.gap_step.fills:
             notes.append(Note(f"{gaps}. The gaps are filled by --missing {model.gap_step.missing}"))

@@ -13,6 +13,9 @@ from pcacli.model.model import Model
 from pcacli.options import ReadOptions
 from pcacli.run.job import Item, Job
 from pcacli.system.inputs import Input
+from pcacli.system.protection import is_stream
+
+_FILE = "file"  # the label of each row's shard, for those who ask
 
 
 def open_inputs(items: Sequence[Item], job: Job) -> Source:
@@ -36,8 +39,16 @@ def read_inputs(items: Sequence[Item], job: Job, options: ReadOptions, expected:
         return format.read_together([first, *map(job.input, items[1:])], options, expected)
     from pcacli.data.shards import combine
 
+    if _FILE in options.label:
+        items = [item._replace(keys=(*item.keys, (_FILE, item.name))) for item in items]
     shards = [with_keys(format.read(first, options, expected), items[0].keys)]
     shards += job.spread(partial(_read_shard, options, expected, job.folder), items[1:])
+    if vector := next((shard.vectors[0] for shard in shards if shard.vectors), None):
+        # One with no rows, or only nulls, cannot have shown it.
+        again = partial(_read_shard, options, expected._replace(vector=vector), job.folder)
+        for at, item in enumerate(items):
+            if vector.name in shards[at].names and not is_stream(item.path):
+                shards[at] = again(item)
     return combine(shards, options)
 
 

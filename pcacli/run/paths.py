@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from pcacli.compress.archive import SUFFIX as ARCHIVE_SUFFIX
 from pcacli.errors import UsageError
-from pcacli.formats import companions_of, is_data_name
+from pcacli.formats import companions_of, format_by_name, is_data_name
 from pcacli.run.job import Item
 from pcacli.system.compression import SUFFIXES as COMPRESSED
 from pcacli.system.compression import ZIP_SUFFIX
@@ -28,7 +28,7 @@ def are_several(paths: Sequence[str]) -> bool:
 
 def _is_one_table(folder: str) -> bool:
     entries = [os.path.join(folder, name) for name in os.listdir(folder) if not name.startswith(".")]
-    main = next((path for path in entries if companions_of(path)), None)
+    main = next((path for path in entries if format_by_name(path).is_table and companions_of(path)), None)
     if main is None:
         return False
     others = set(entries).difference([main], companions_of(main))

@@ -1,6 +1,7 @@
 """A Dask cluster's workers. A cluster that goes away is an error, never a wait without end."""
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -47,7 +48,8 @@ class _Cluster:
     address: str
 
     def submit(self, work: Callable[[Any], Any], item: Any) -> _Task:
-        with self.watched():
+        with self.watched(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # a wide model, which a user cannot help
             return _Task(self, self.client.submit(work, item, pure=False))
 
     def require_workers(self) -> None:

@@ -20,7 +20,7 @@ SCORES = svd(FRAME).scores[:, :2]
 
 KINDS = {
     "arrow": (pa.table, pa.Table),
-    "batch": (pa.record_batch, pa.Table),
+    "batch": (pa.record_batch, pa.RecordBatch),
     "polars": (pl.DataFrame, pl.DataFrame),
     "lazy": (pl.LazyFrame, pl.DataFrame),
     "dict": (dict, pd.DataFrame),

@@ -10,6 +10,8 @@ from scipy import io, sparse
 from sparse_files import counts, write_10x, write_h5ad
 from support import SHARED, close, contents, explain, needs_shared, peak_megabytes, put, run, svd
 
+import pcacli
+
 COUNTS = counts(90, 40)
 SCORES = svd(COUNTS).scores[:, :3]
 
@@ -56,7 +58,7 @@ def test_a_10x_folder_is_one_table_of_cells(given):
     done = run(f"reduce {given} -k 3")
     assert done.table["barcode"].tolist() == [f"A{at}-1" for at in range(90)]
     close(done.scores, SCORES)
-    assert explain(given)["columns"][:3] == ["g1_E0", "g1_E1", "g2"]
+    assert explain(given)["columns"][:3] == ["g1", "g1-1", "g2"]
 
 
 def test_10x_leaves_out_antibodies_and_protects_its_files():
@@ -75,7 +77,9 @@ def test_10x_leaves_out_antibodies_and_protects_its_files():
 def test_several_10x_folders():
     write_10x("all/a", COUNTS[:50])
     write_10x("all/b", COUNTS[50:])
-    close(run("reduce all --combine -k 3").scores, SCORES)
+    done = run("reduce all --combine -k 3 --label file")
+    close(done.scores, SCORES)
+    assert done.table["file"].tolist() == ["a/matrix.mtx.gz"] * 50 + ["b/matrix.mtx.gz"] * 40
     run("reduce all -k 2 --out-dir out")
     assert list(contents("out")) == ["a/matrix.csv", "b/matrix.csv"]
 
@@ -109,6 +113,13 @@ def test_choosing_the_rows_and_genes_of_an_h5ad():
     turned = run("reduce c.h5ad -k 3 --transpose")
     assert turned.table["row"][1] == "g1"
     close(turned.scores, svd(COUNTS.T).scores[:, :3])
+
+
+def test_an_anndata_in_memory():
+    import anndata
+
+    cells = anndata.read_h5ad(write_h5ad("c.h5ad", COUNTS, w=[1] * 90))
+    close(pcacli.fit(cells, 3, weights="w").project(cells[:, ::-1].copy()), SCORES)
 
 
 def test_a_folder_of_h5ad_files():

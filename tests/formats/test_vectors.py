@@ -140,6 +140,28 @@ def test_dtype_and_unit_length():
     run("reduce v.parquet --unit-length --reconstruct", code=2)
 
 
+def test_a_shard_may_have_only_nulls():
+    write("shards/a.parquet", table([None] * 3))
+    write("shards/b.parquet", table())
+    pd.DataFrame({"doc": [], "embedding": pd.Series([], dtype=object), "tokens": []}).to_parquet(
+        "shards/c.parquet"
+    )
+    close(run("reduce shards --combine -k 3 --save-model m.json").scores[3:], SCORES[:, :3])
+    assert np.isnan(run("reduce shards/a.parquet --model m.json").scores).all()
+    write("other.parquet", table().rename_columns(["doc", "vector", "tokens"]))
+    assert "rename" in run("reduce other.parquet --model m.json", code=1).errors
+
+
+def test_tensors_and_frames_backed_by_arrow():
+    write(
+        "v.parquet", table().set_column(1, "embedding", pa.FixedShapeTensorArray.from_numpy_ndarray(VECTORS))
+    )
+    close(run("reduce v.parquet -k 3").scores, SCORES[:, :3])
+    with pytest.warns(pcacli.PcaWarning):
+        model = pcacli.fit(table([None, *VECTORS]).to_pandas(types_mapper=pd.ArrowDtype), 3)
+    close(model.eigenvalues, svd(VECTORS, "none").eigenvalues[:3])
+
+
 def test_shards_of_vectors():
     for number, (start, stop) in enumerate([(0, 0), (0, 120), (120, 121), (121, 300)]):
         write(f"shards/{number}.parquet", table(VECTORS[start:stop], start=start))

@@ -41,7 +41,8 @@ def vectors(last):
     "values, k, expected",
     [
         (vectors(0.1), 16, ["kept"]),
-        (vectors(0.1) + 1e4, 16, ["kept"]),
+        (vectors(0.1) + 100, 16, ["kept"]),
+        (vectors(0.1) + 1e4, 16, ["mended", "kept"]),
         (np.sign(vectors(0.1)) / 3, 70, ["mended", "kept"]),
         (vectors(1e-3), 48, ["mended", "kept"]),
         (vectors(1e-6), 70, ["given up"]),
@@ -49,7 +50,7 @@ def vectors(last):
         (vectors(0.1) * 1e25, 16, ["given up"]),
         (vectors(0.1) * 1e-25, 16, ["given up"]),
     ],
-    ids=["plain", "offset", "binary", "steep", "steeper", "low rank", "huge", "tiny"],
+    ids=["plain", "offset", "coarse", "binary", "steep", "steeper", "low rank", "huge", "tiny"],
 )
 def test_float32_values(outcome, values, k, expected):
     values = values.astype(np.float32)

@@ -68,6 +68,14 @@ def test_json_lines_may_change_their_types():
     assert label == "é" and code == 0 and "late" in errors
 
 
+def test_the_decimal_mark_may_show_late():
+    with talking() as talk:
+        talk.send("c0;c1;c2;c3\n30;30;30;30\n")
+        assert talk.answer() and talk.answer()
+        talk.send(ROWS[0].replace(",", ";").replace(".", ",") + "\n")
+        close(np.array(talk.answer().split(","), float), SCORES[0])
+
+
 def test_check_answers_too():
     with talking("check") as talk:
         talk.send("c0,c1,c2,c3\n1000,30,30,30\n")

@@ -40,7 +40,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         with closing(batch.select(columns) for batch in _batches(input)) as texts:
             fields = describe_stored(schema, row_count, texts, options)
     source = _ArrowFileSource(name=input.name, form="Arrow", input=input, **fields)
-    return with_vectors(source, expected.wanted)
+    return with_vectors(source, expected.wanted, None if expected.are_scores else expected.vector)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,6 +1,6 @@
 """The body of a text file as blocks: each chunk is split into cells, and those are parsed."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
@@ -14,6 +14,7 @@ from pcacli.data.cells.cells import Cells
 from pcacli.data.cells.faults import bad_cells
 from pcacli.data.cells.kinds import Kind, classify
 from pcacli.data.cells.notation import Notation
+from pcacli.data.cells.profile import Profile
 from pcacli.data.cells.tricks import SPACE, is_digit
 from pcacli.data.non_measurements import FIRST_YEAR, LAST_YEAR
 from pcacli.data.omissions import exclude_rows
@@ -49,6 +50,7 @@ class CsvSource(Source):
     stop: int | None = None
     has_end: bool = True  # or else every last line is a row, even one of only separators
     unproven_text: Collection[int] = ()  # columns taken for text by their first rows alone
+    look_further: Callable[[CsvSource, Chunk], Profile] | None = None  # for the decimal mark, on a slow pipe
     known_texts: Mapping[int, list[str]] = field(default_factory=dict)  # all that `first_texts` is asked for
     stand_ins: Mapping[str, str] = field(
         default_factory=dict
@@ -60,6 +62,9 @@ class CsvSource(Source):
             wanted = np.zeros(self.layout.fields, bool)
             wanted[selection.numbers] = True
             for chunk in self.chunks(last_time=True):
+                if self.look_further and not self.profile.shown_decimal(selection.numbers):
+                    self.profile = self.look_further(self, chunk)
+                    notation = replace(self).notation(selection)
                 yield partial(self._block, chunk, selection, wanted, notation)
 
     def first_texts(self, columns: Sequence[int]) -> list[list[str]]:

@@ -76,7 +76,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     if options.transpose or layout.annotations:
         telling.add(0)  # it may be an axis
     source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
-    if not placed.is_whole and not source.is_slow:
+    if not placed.is_whole:
         survey_if_needed(source, head.records.cells[grid], expected)
     return source
 

@@ -25,8 +25,15 @@ def survey_if_needed(source: CsvSource, first_rows: Cells, expected: Expectation
     undecided &= by_content
     source.unproven_text = np.flatnonzero(by_content & ~undecided & (source.profile.words > 0)).tolist()
     seeks_mark = not _knows_decimal_mark(source, expected)
-    if undecided.any() or seeks_mark:
+    if source.is_slow:
+        source.look_further = _with_marks_in if seeks_mark else None
+    elif undecided.any() or seeks_mark:
         source.profile = _survey(source, undecided, seeks_mark)
+
+
+def _with_marks_in(source: CsvSource, chunk: Chunk) -> Profile:
+    part = _survey_chunk(source, np.zeros(len(source.names), bool), True, chunk)
+    return Profile(source.profile.counts + part.counts) if part else source.profile
 
 
 def _open_columns(cells: Cells, profile: Profile) -> Mask:

@@ -48,7 +48,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         input=input,
         **fields,
     )
-    return with_vectors(source, expected.wanted)
+    return with_vectors(source, expected.wanted, None if expected.are_scores else expected.vector)
 
 
 @dataclass(eq=False, kw_only=True)

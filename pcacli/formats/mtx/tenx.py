@@ -41,16 +41,15 @@ def names_in(paths: list[str], shape: tuple[int, int]) -> Names | None:
     gene_count, cell_count = shape
     barcodes = _rows_of(paths[0], cell_count, "column")
     features = _rows_of(paths[1], gene_count, "row")
+    kinds = [row[2] if len(row) > 2 else _GENES for row in features]
     symbols = [row[1] if len(row) > 1 else row[0] for row in features]
-    uses = Counter(symbols)
-    return Names(
-        barcodes=arrow.strings([row[0] for row in barcodes]),
-        features=[
-            symbol if uses[symbol] == 1 else f"{symbol}_{row[0]}"
-            for symbol, row in zip(symbols, features, strict=True)
-        ],
-        kinds=[row[2] if len(row) > 2 else _GENES for row in features],
-    )
+    uses: Counter[str] = Counter()
+    for at in sorted(range(len(symbols)), key=lambda at: kinds[at] != _GENES):  # a gene keeps its own name
+        symbol = symbols[at]
+        if uses[symbol]:
+            symbols[at] = f"{symbol}-{uses[symbol]}"
+        uses[symbol] += 1
+    return Names(arrow.strings([row[0] for row in barcodes]), symbols, kinds)
 
 
 def _rows_of(path: str, count: int, noun: str) -> list[list[str]]:

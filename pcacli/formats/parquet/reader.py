@@ -44,7 +44,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         batch_rows=min(most_rows, batch_rows(fields["schema"])),
         **fields,
     )
-    return with_vectors(source, expected.wanted)
+    return with_vectors(source, expected.wanted, None if expected.are_scores else expected.vector)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,7 +1,6 @@
 """Any picture's file to its pixels, upright and at full depth. What cannot be kept is said."""
 
 import math
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +11,7 @@ from pcacli.errors import Note, PcaError, decoding, naming_file
 from pcacli.formats.picture.layers import Layer, geotiff_layer
 from pcacli.formats.picture.naming import TIFF_MAGIC
 from pcacli.formats.picture.pillow import read_with_pillow
+from pcacli.formats.picture.sidecars import about_place_beside, no_data_beside
 from pcacli.system.inputs import Input
 from pcacli.system.memory import require_proportion
 
@@ -50,21 +50,14 @@ def _by_its_decoder(input: Input) -> Picture:
             if is_tiff:
                 from pcacli.formats.picture.tiff import read_tiff
 
-                picture = read_tiff(stream)
+                picture = read_tiff(stream, no_data_beside(input.path))
             else:
                 picture = read_with_pillow(stream, [])
-    return replace(picture, notes=(*picture.notes, *_about_sidecars(input, picture)))
-
-
-def _about_sidecars(input: Input, picture: Picture) -> list[Note]:
-    stem, suffix = os.path.splitext(input.path)
-    world_files = [f"{stem}{suffix[:2]}{suffix[-1:]}w", f"{input.path}w", f"{stem}.wld"]
-    if picture.place or not any(map(os.path.isfile, world_files)):
-        return []
-    text = (
-        "its place on the map is in a world file, which is not read. gdal_translate makes a GeoTIFF of both"
+    return (
+        picture
+        if picture.place
+        else replace(picture, notes=(*picture.notes, *about_place_beside(input.path)))
     )
-    return [Note(text, warning=True)]
 
 
 def _to_grey(picture: Picture) -> Picture:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from pcacli.compress.archive import MAGIC as ARCHIVE_MAGIC
 from pcacli.data.geometry import Geometry
 from pcacli.formats.format import Expectation, Format, RowWriter, Target
-from pcacli.formats.picture.naming import TIFF_MAGIC, likely_suffix
+from pcacli.formats.picture.naming import TIFF_MAGIC, TIFF_SUFFIXES, likely_suffix
+from pcacli.formats.picture.sidecars import sidecars_of
 from pcacli.options import ReadOptions
 from pcacli.system.inputs import Input
 
@@ -45,6 +46,9 @@ class PictureFormat(Format):
         from pcacli.formats.picture.reader import read_pictures
 
         return read_pictures(inputs, options, expected, are_combined=True)
+
+    def companions(self, path: str) -> list[str]:
+        return sidecars_of(path) if path.lower().endswith(TIFF_SUFFIXES) else []
 
     def writer(self, target: Target) -> RowWriter:
         from pcacli.formats.picture.writer import Writer

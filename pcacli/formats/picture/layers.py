@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
@@ -13,6 +13,7 @@ import numpy as np
 from pcacli.data.pixels.picture import Picture, Pixels, Shape, in_runs
 from pcacli.errors import PcaError, decoding, naming_file
 from pcacli.formats.picture.no_data import holes_in, with_holes
+from pcacli.formats.picture.sidecars import mask_beside, no_data_beside
 from pcacli.system.inputs import Input
 
 
@@ -64,10 +65,9 @@ def _runs_in_memory(picture: Picture, size: int) -> Iterator[Run]:
 
 def geotiff_layer(input: Input) -> Layer | None:
     """None if it has no place on the map, or is of a kind that only a whole picture can be made of."""
-    from pcacli.formats.picture.tiff import look_of, plain_raster
+    from pcacli.formats.picture.tiff import look_of
 
-    with _opened(input) as file:
-        raster = plain_raster(file)
+    with _opened(input) as raster:
         if raster is None:
             return None
         page = raster.page
@@ -81,12 +81,9 @@ def geotiff_layer(input: Input) -> Layer | None:
 
 
 def _runs_by_windows(input: Input, size: int) -> Iterator[Run]:
-    from pcacli.formats.picture.tiff import plain_raster
     from pcacli.formats.picture.tiff_windows import windows_of
 
-    with _opened(input) as file:
-        raster = plain_raster(file)
-        assert raster
+    with _opened(input) as raster:
         mark = raster.place.mark
         fill = 0 if mark is None or (math.isnan(mark) and raster.page.dtype.kind != "f") else mark
         masks = repeat(None) if raster.mask is None else in_runs(windows_of(raster.mask, 0), size)
@@ -100,12 +97,12 @@ def _runs_by_windows(input: Input, size: int) -> Iterator[Run]:
 
 @contextmanager
 def _opened(input: Input) -> Iterator[Any]:
-    from pcacli.formats.picture.tiff import open_tiff
+    from pcacli.formats.picture.tiff import open_tiff, plain_raster
 
-    with (
-        naming_file(input.name),
-        decoding("the picture"),
-        input.seekable() as stream,
-        open_tiff(stream) as file,
-    ):
-        yield file
+    with naming_file(input.name), decoding("the picture"), ExitStack() as stack:
+
+        def opened(own: Input) -> Any:
+            return stack.enter_context(open_tiff(stack.enter_context(own.seekable())))
+
+        mask = mask_beside(input.path)
+        yield plain_raster(opened(input), opened(Input(mask)) if mask else None, no_data_beside(input.path))

@@ -137,7 +137,10 @@ def _require_alike(geometry: PictureGeometry, wanted: View, file: str) -> None:
         has_same_type = np.result_type(view.dtype, np.float32) == wanted.dtype or view.dtype == "float32"
     if view.row_shape != wanted.row_shape or not has_same_type:
         message = f"this picture is {_size(view)}, not {_size(wanted)}"
-        raise PcaError(message, "resize or convert it; see also --grey and --stack", file=file)
+        hint = "resize or convert it; see also --grey"
+        if view.sample == "pixel":
+            hint = "give the same bands, of the same type; for a file each, see --stack"
+        raise PcaError(message, hint, file=file)
 
 
 def _size(view: View) -> str:

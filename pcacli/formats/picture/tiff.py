@@ -12,7 +12,7 @@ import tifffile
 from pcacli.data.pixels.picture import ORIENTATION, Colour, Picture, Pixels, assemble, round_to, turn_dpi
 from pcacli.data.pixels.place import Place
 from pcacli.data.pixels.resolution import dpi_in_tags
-from pcacli.errors import Note
+from pcacli.errors import Note, PcaError
 from pcacli.formats.picture.geo_tags import NO_DATA, place_of
 from pcacli.formats.picture.no_data import holes_in, with_holes
 from pcacli.formats.picture.pillow import read_with_pillow
@@ -36,21 +36,22 @@ def open_tiff(stream: IO[bytes]) -> Any:
     return tifffile.TiffFile(stream, name="picture.tif")
 
 
-def read_tiff(stream: IO[bytes]) -> Picture:
+def read_tiff(stream: IO[bytes], no_data: str | None) -> Picture:
     with open_tiff(stream) as file:
         notes: list[Note] = []
         pages = full_pages(file, notes)
         page = pages[0]
+        no_data = no_data or page.tags.valueof(NO_DATA)
         if not _is_for_pillow(page):
-            return _on_the_map(_picture(pixels_of(file, pages, notes), page, notes), page)
+            return _on_the_map(_picture(pixels_of(file, pages, notes), page, no_data, notes), page)
         notes += unused_pages(page_count(file, pages))
         picture = read_with_pillow(_starting_at(page, file, stream), notes)
         dpi = turn_dpi(dpi_in_tags(page.tags.valueof), page.tags.valueof(ORIENTATION))
         return _on_the_map(replace(picture, dpi=dpi), page)
 
 
-def plain_raster(file: Any) -> Raster | None:
-    """Of a GeoTIFF whose samples are its values. Like GDAL, this heeds no orientation."""
+def plain_raster(file: Any, mask_file: Any, no_data: str | None) -> Raster | None:
+    """Of a GeoTIFF whose samples are its values, with what is beside it. As in GDAL, it is never turned."""
     notes: list[Note] = []
     pages = full_pages(file, notes)
     page = pages[0]
@@ -62,6 +63,11 @@ def plain_raster(file: Any) -> Raster | None:
     extras = list(page.extrasamples)
     if _PREMULTIPLIED in extras:
         return None
+    if mask_file is not None and not masks:
+        masks = [mask_file.pages[0]]
+        if masks[0].shaped[2:4] != page.shaped[2:4]:
+            raise PcaError("the .msk file beside it is of another size", "remove that, or make it again")
+    place = replace(place, no_data=no_data or place.no_data)
     has_alpha = _STRAIGHT in extras and len(extras) < page.samplesperpixel
     alpha_at = extras.index(_STRAIGHT) - len(extras) if has_alpha else None
     return Raster(page, masks[0] if masks else None, alpha_at, place, notes)
@@ -73,6 +79,7 @@ def look_of(raster: Raster) -> Picture:
     channels = page.samplesperpixel - (alpha_at is not None)
     if mask is not None and place.mark is None:
         place = place.for_floats(np.result_type(page.dtype, np.float32).name)
+        notes = [*notes, Note("it has a mask and no no-data value, so a copy of it has floats, with NaN")]
     return Picture(
         pixels=np.zeros((1, 1, channels), page.dtype),
         colour=_colour("RGB" if _is_decoded_as_rgb(page) else _photometric(page), channels),
@@ -124,11 +131,11 @@ def _starting_at(page: Any, file: Any, stream: IO[bytes]) -> IO[bytes]:
     return io.BytesIO(content)
 
 
-def _picture(pixels: Pixels, page: Any, notes: list[Note]) -> Picture:
+def _picture(pixels: Pixels, page: Any, no_data: str | None, notes: list[Note]) -> Picture:
     photometric = _photometric(page)
     white = 1 if pixels.dtype.kind == "f" else 2 ** _depth(page) - 1
     pixels, alpha = _without_alpha(pixels, page, white, notes)
-    holes = holes_in(pixels, page.tags.valueof(NO_DATA))
+    holes = holes_in(pixels, no_data)
     if photometric == "MINISWHITE" and pixels.dtype.kind == "u":
         pixels = white - pixels
     elif photometric == "MINISWHITE":
@@ -138,7 +145,7 @@ def _picture(pixels: Pixels, page: Any, notes: list[Note]) -> Picture:
         photometric = "RGB"
     colour = _colour("RGB" if _is_decoded_as_rgb(page) else photometric, pixels.shape[2])
     if holes is not None:
-        text = f"its no-data value, {page.tags.valueof(NO_DATA)}, becomes NaN, so the samples are floats"
+        text = f"its no-data value, {no_data}, becomes NaN, so the samples are floats"
         notes.append(Note(text, warning=True))
         pixels = with_holes(pixels, holes)
     if alpha is not None:

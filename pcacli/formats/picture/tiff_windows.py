@@ -12,6 +12,7 @@ from pcacli.system.memory import require_memory, require_proportion
 from pcacli.system.threads import threaded
 
 _WINDOW_BYTES = 4 << 20  # or one row of tiles, where that is more
+_LERC = 34887
 _TASK_BYTES = 1 << 20
 
 
@@ -61,11 +62,24 @@ def _decode_rows(page: Any, rows: slice, window: Pixels, fill: float) -> None:
             )
             part = window[top - rows.start : top - rows.start + down, left : left + wide, plane]
             part[...] = fill if pixels is None else pixels[0, : part.shape[0], : part.shape[1]]
+            if content and page.compression == _LERC and window.dtype.kind == "f":
+                _blank_invalid(part, content)
 
     at_once = max(len(numbers) * _TASK_BYTES // window.nbytes, 1)
     groups = ([_segment(page, number) for number in numbers[span]] for span in cut(len(numbers), at_once))
     for _ in map(put, groups) if page.compression == 1 else threaded(put, groups):
         pass
+
+
+def _blank_invalid(pixels: Pixels, content: bytes) -> None:
+    """LERC keeps NaN as a mask of its own, which tifffile passes over."""
+    from imagecodecs import lerc_decode
+
+    _, is_valid = lerc_decode(content, masks=True)
+    if is_valid is not None and is_valid.ndim == 3:  # one for each band
+        pixels[~np.moveaxis(is_valid, 0, -1)[: len(pixels), : pixels.shape[1]]] = np.nan
+    elif is_valid is not None:
+        pixels[~is_valid[: len(pixels), : pixels.shape[1]]] = np.nan
 
 
 def _segment(page: Any, number: int) -> tuple[bytes | None, int]:

@@ -60,6 +60,8 @@ def with_corner(bands, mark, rows=30):
             {"nodata": float(np.finfo("f4").min), "compress": "zstd", "tiled": True, "bigtiff": "yes"},
         ),
         ("float64", {"nodata": np.nan, "transform": rasterio.Affine(8, 3, 100, 3, -8, 50)}),
+        ("float32", {"nodata": np.nan, "compress": "lerc_zstd"}),
+        ("int16", {"nodata": -1, "profile": "GeoTIFF"}),  # the value is in an .aux.xml
         ("uint32", {"nodata": 2**32 - 1, "crs": "+proj=laea +lat_0=12.5 +lon_0=33 +ellps=GRS80"}),
     ],
 )
@@ -106,12 +108,13 @@ def test_control_points_are_kept():
     assert opened("o.tif")[1] == opened("s.tif")[1]
 
 
-@pytest.mark.parametrize("how", ["mask", "alpha"])
+@pytest.mark.parametrize("how", ["mask", "mask file", "alpha"])
 def test_a_mask_or_alpha_tells_of_no_data(how):
     bands = (scene(bands=3) // 50).astype("uint8")
     valid = with_corner(bands, 255)
-    if how == "mask":
-        write("s.tif", bands, valid)
+    if how != "alpha":
+        with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=how == "mask"):
+            write("s.tif", bands, valid)
     else:
         write("s.tif", np.vstack([bands, np.uint8(255) * valid[None]]), photometric="rgb", alpha="yes")
     run("reduce s.tif --bands -k 2 -o o.tif")
