@@ -24,10 +24,10 @@ installs:
 floors:
 	PYTHON=$(PYTHON) bash .ci/floors
 
-# make bench SECTIONS="tables archive" PHOTOS=folder BANDS=file.tif TABLES="a.csv b.csv"
+# make bench SECTIONS="tables archive" PHOTOS=folder BANDS=file.tif TABLES="a.csv b.csv" SCANPY=/path/to/python
 bench: .venv/.with-bench
 	$(BIN)/python -m bench $(SECTIONS) $(if $(PHOTOS),--photos "$(PHOTOS)") $(if $(BANDS),--bands "$(BANDS)") \
-		$(if $(TABLES),--tables $(TABLES))
+		$(if $(SCANPY),--scanpy "$(SCANPY)") $(if $(TABLES),--tables $(TABLES))
 
 fuzz: .venv/.with-fuzz
 	for target in table model archive; do $(BIN)/python tests/fuzz.py $$target -max_total_time=60 -timeout=5 || exit; done

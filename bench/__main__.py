@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--tables", type=Path, nargs="*", default=[], help="more real tables, for the gate")
     parser.add_argument("--data", type=Path, default=Path("bench/data"), help="where to keep the made tables")
     parser.add_argument("--seed", type=int, default=0, help="for the inputs of the section large")
+    parser.add_argument("--scanpy", help="the full path of a Python that has scanpy, as a further peer")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
@@ -39,7 +40,7 @@ def main() -> None:
         "shapes": tables.other_shapes,
         "forms": tables.forms_and_options,
         "folder": tables.folder,
-        "large": lambda: large.three_jobs(options.seed),
+        "large": lambda: large.three_jobs(options.seed, options.scanpy),
         "library": library.in_memory,
         "gate": lambda: gate.trust_and_cost(real_tables),
         "pictures": lambda: pictures.speed(photos),

@@ -10,7 +10,8 @@ from bench.timing import PCACLI, heading, output, peer, race, row
 _REDUCE = f"{PCACLI} reduce -q"
 
 
-def three_jobs(seed: int) -> None:
+def three_jobs(seed: int, scanpy: str | None) -> None:
+    """`scanpy` is a Python that has it. It needs an older numpy than pcacli does."""
     heading("Embeddings, counts and a scene", "Job", "pcacli", "Peers", "Lead", "Largest difference")
     path = large_data.vectors(200_000, seed)
     peers = {name: f"{peer('vectors.py')} {name} {path} 128 {{out}}.parquet" for name in ("faiss", "sklearn")}
@@ -19,7 +20,9 @@ def three_jobs(seed: int) -> None:
 
     path = large_data.cells(seed)
     counts = f"{path} --transform total:10000,log1p -k 50 --scale none -o {{out}}.parquet"
-    peers = {name: f"{peer('cells.py')} {name} {path} 50 {{out}}.parquet" for name in ("sklearn", "scanpy")}
+    peers = {"sklearn": f"{peer('cells.py')} sklearn {path} 50 {{out}}.parquet"}
+    if scanpy:
+        peers["scanpy"] = f"{peer('cells.py', scanpy)} scanpy {path} 50 {{out}}.parquet"
     _compare("60,000×20,000, top 2,000, to 50", f"{counts} --top 2000", peers, _columns)
     _alone("all the genes", counts)
 

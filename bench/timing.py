@@ -30,8 +30,8 @@ class Timing(NamedTuple):
         return f"{self.seconds:.2f} / {self.megabytes:.0f}"
 
 
-def peer(script: str) -> str:
-    return f"{'Rscript' if script.endswith('.R') else PYTHON} {shlex.quote(str(PEERS / script))}"
+def peer(script: str, python: str = PYTHON) -> str:
+    return f"{'Rscript' if script.endswith('.R') else python} {shlex.quote(str(PEERS / script))}"
 
 
 def race(commands: Mapping[str, str], rounds: int = 5) -> dict[str, Timing]:

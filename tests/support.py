@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from launcher import launch
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
@@ -54,9 +55,11 @@ class Run(NamedTuple):
 
 def run(line, *more, code=0, stdin=b"", **options):
     """Run `pcacli LINE MORE...` and insist on its exit code."""
-    done = subprocess.run(
-        [PROGRAM, *shlex.split(line), *map(str, more)], input=stdin, capture_output=True, **options
-    )
+    arguments = [*shlex.split(line), *map(str, more)]
+    if stdin or options or "-" in arguments:
+        done = subprocess.run([PROGRAM, *arguments], input=stdin, capture_output=True, **options)
+    else:
+        done = launch(arguments)
     errors = done.stderr.decode()
     assert done.returncode == code, errors
     assert "Traceback" not in errors and "Warning" not in errors, errors

@@ -189,10 +189,9 @@ def in_runs(parts: Iterable[Pixels], size: int) -> Iterator[Pixels]:
         while count + len(part) >= size:
             held.append(part[: size - count])
             part = part[size - count :]
-            run = held[0] if len(held) == 1 else np.concatenate(held)
-            held = []
+            held = held if len(held) == 1 else [np.concatenate(held)]
             count = 0
-            yield run
+            yield held.pop()
         if len(part):
             held.append(part)
             count += len(part)

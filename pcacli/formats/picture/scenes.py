@@ -61,6 +61,8 @@ class SceneSource(Source):
     def _block(self, runs: Sequence[Run], start: int, selection: Selection, notation: Notation) -> Block:
         bands = [run.with_nan() for run in runs]
         matrix = bands[0] if len(bands) == 1 else np.vstack([own.T for own in bands]).T
+        if not start:  # the first block is kept, and must not keep its whole window
+            matrix = matrix.copy()
         if len(selection.labels):
             matrix = matrix.astype(self._type_of_labels)
         total = sum(scene[0].shape[0] * scene[0].shape[1] for scene in self.scenes)

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -32,9 +32,12 @@ def write_tiff(stream: IO[bytes], windows: Iterable[Picture], height: int, is_pa
     _, width, count = samples.shape
     shape = (height, width, count) if count > 1 else (height, width)
     is_whole = len(samples) == height
+    content = samples.reshape(shape) if is_whole else _tiles(first, windows, is_packed)
+    samples = samples[:0].copy()  # so that the first window goes once it is written
+    first = replace(first, pixels=first.pixels[:0].copy())
     tifffile.imwrite(
         tifffile.FileHandle(stream, name="picture.tif"),
-        samples.reshape(shape) if is_whole else _tiles(chain([first], windows), is_packed),
+        content,
         shape=shape,
         dtype=samples.dtype,
         tile=None if is_whole else (TILE, TILE),
@@ -55,9 +58,9 @@ def write_tiff(stream: IO[bytes], windows: Iterable[Picture], height: int, is_pa
         pass
 
 
-def _tiles(windows: Iterable[Picture], is_packed: bool) -> Iterator[Pixels | bytes]:
+def _tiles(window: Picture | None, later: Iterator[Picture], is_packed: bool) -> Iterator[Pixels | bytes]:
     """Those that need no packing go as bytes: tifffile would write an array past the stream's own methods."""
-    for window in windows:
+    while window:
         samples = window.samples
         height, width, _ = samples.shape
         for left in range(0, width, TILE):
@@ -65,6 +68,8 @@ def _tiles(windows: Iterable[Picture], is_packed: bool) -> Iterator[Pixels | byt
             if tile.shape[:2] != (TILE, TILE):
                 tile = np.pad(tile, ((0, TILE - height), (0, TILE - tile.shape[1]), (0, 0)))
             yield np.ascontiguousarray(tile) if is_packed else tile.tobytes()
+        del window, samples, tile
+        window = next(later, None)
 
 
 def _extra_samples(picture: Picture) -> list[Any] | None:

@@ -92,6 +92,7 @@ class Writer(RowWriter):
                 depth=None if self._floats else look.depth,
             ).widen(notes)
             notes = []
+            del run
 
     def _preview(self, scores: Iterator[Pixels]) -> Picture:
         height, width, _ = self._view.shape
