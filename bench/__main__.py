@@ -28,7 +28,9 @@ def main() -> None:
     for folder in (sysconfig.get_path("purelib"), "pcacli", "bench"):
         compileall.compile_dir(folder, quiet=2, workers=0)
 
-    from bench import archive, gate, large, library, pictures, tables
+    from bench import archive, gate, large, library, pictures, tables, timing
+
+    print(f"{timing.processor()}; {os.process_cpu_count()} cores")
 
     photos = sorted(path.resolve() for path in options.photos.iterdir()) if options.photos else []
     real_tables = [path.resolve() for path in options.tables]

@@ -50,7 +50,8 @@ def _compare(title: str, tables: dict[str, tuple[str, tuple[int, int]]], with_pa
         *["R"] * has_r(),
         *["mlpack"] * works("command -v mlpack_pca"),
     ]
-    heading(f"{title} (seconds / peak MB)", "Table", "pcacli", "floor", *peers, "Lead over the fastest")
+    leads = "Lead over the fastest", "On one core", "CPU seconds, ours / its"
+    heading(f"{title} (seconds / peak MB)", "Table", "pcacli", "floor", *peers, *leads)
     for name, (path, (rows, columns)) in tables.items():
         k = 10 if columns > 10 else 2
         commands = {
@@ -66,11 +67,14 @@ def _compare(title: str, tables: dict[str, tuple[str, tuple[int, int]]], with_pa
             subprocess.run(f"tail -n +2 {path} | cut -d, -f2- > bare.csv", shell=True, check=True)
         times = race(
             {side: commands[side] for side in ("pcacli", "floor", *peers)},
-            9 if rows * columns < 10_000 else 5,
+            9 if rows * columns < 10_000 else 3,
         )
         _require_agreement(name, [side for side in peers if side != "mlpack"])
-        lead = min(times[side].seconds for side in peers) / times["pcacli"].seconds
-        row(name, *times.values(), f"{lead:.2f}×")
+        fastest = min(peers, key=lambda side: times[side].seconds)
+        pinned = race({side: f"taskset -c 0 {commands[side]}" for side in ("pcacli", fastest)}, 3)
+        ratios = (f"{own[fastest].seconds / own['pcacli'].seconds:.2f}×" for own in (times, pinned))
+        cpu = f"{times['pcacli'].cpu_seconds:.2f} / {times[fastest].cpu_seconds:.2f}"
+        row(name, *times.values(), *ratios, cpu)
 
 
 def _require_agreement(name: str, peers: list[str]) -> None:

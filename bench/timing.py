@@ -1,6 +1,8 @@
 """Time whole processes, in turns, and print Markdown tables."""
 
 import os
+import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -18,13 +20,15 @@ _PROBE = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn("/bin/sh", ["sh", "-c", sys.argv[1]], os.environ), 0)
-print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), status)
+megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print(time.perf_counter() - start, megabytes, usage.ru_utime + usage.ru_stime, status)
 """
 
 
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float  # user and system
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} / {self.megabytes:.0f}"
@@ -55,6 +59,11 @@ def output(name: str) -> str:
     return "out-" + "".join(filter(str.isalnum, name))
 
 
+def processor() -> str:
+    names = re.findall(r"Model name: *(.*)|(L[23]) cache: *(.*)", subprocess.getoutput("lscpu"))
+    return "; ".join(" ".join(filter(None, parts)) for parts in names) or platform.processor()
+
+
 def works(command: str) -> bool:
     return subprocess.run(command, shell=True, capture_output=True).returncode == 0
 
@@ -73,7 +82,7 @@ def _timed(command: str) -> Timing:
     done = subprocess.run(
         [sys.executable, "-S", "-c", _PROBE, command], capture_output=True, text=True, check=True
     )
-    seconds, megabytes, status = done.stdout.splitlines()[-1].split()
+    *figures, status = done.stdout.splitlines()[-1].split()
     if int(status):
         raise SystemExit(f"{command} failed:\n{done.stderr}")
-    return Timing(float(seconds), float(megabytes))
+    return Timing(*map(float, figures))

@@ -29,10 +29,10 @@ class Channels(NamedTuple):
         solution = solve(rows, moments, Method(scale="none", ddof=0), EVERYTHING)
         return cls(moments.mean, solution.components.astype(np.float32), unit)
 
-    def to_planes(self, pixels: Pixels) -> Planes:
+    def to_planes(self, pixels: Pixels, numbers: list[int]) -> Planes:
         height, width, channels = pixels.shape
         rows = pixels.reshape(-1, channels)
-        axes = self.axes / np.float64(self.unit)
+        axes = self.axes[numbers] / np.float64(self.unit)
         planes = np.empty((len(axes), height * width), np.float32)
         for span in spans(len(rows), channels):
             planes[:, span] = axes @ (rows[span] - self.mean).T

@@ -1,7 +1,9 @@
 """A picture to an archive of a given quality or size."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ _COARSEST = 8.0  # a coarseness is the logarithm of the quantiser's step, to the
 _OTHER_MACHINES = 1e-3  # dB; they may round a few samples the other way
 _BITS_FOR_A_LEVEL = 6  # roughly, for one that is not 0
 _GUESS_STRIDE = 37
+_PLANES_AT_ONCE = 32
 
 
 def encode(picture: Picture, psnr: float, size: int | None = None) -> tuple[bytes, float]:
@@ -44,7 +47,7 @@ class _Plane(NamedTuple):
 
 class _Judged(NamedTuple):
     psnr: float  # of the decoded picture
-    taps: list[polish.Taps]  # for each plane
+    taps: dict[int, polish.Taps]  # by plane
 
 
 class _Packed(NamedTuple):
@@ -66,11 +69,15 @@ class _Encoder:
         require_size(self._header.coefficients)
         self._channels = Channels.of(picture.solid, picture.peak)
         self._extras = pack_extras(picture)
-        self._originals = self._channels.to_planes(picture.solid)
-        self._cosines = list(threaded(tiles.to_coefficients, self._originals))
-        largest = max((max(plane.max(), -plane.min()) for plane in self._cosines), default=1.0)
-        self._finest = math.log2(largest) - 21  # levels must fit the entropy coder's tokens
-        self._planes: list[_Plane] = []
+        self._cosines: list[tiles.Coefficients] = []
+        for numbers in self._in_batches(range(len(self._channels.axes))):
+            self._cosines += threaded(tiles.to_coefficients, self._channels.to_planes(picture.solid, numbers))
+        self._largest = [float(max(plane.max(), -plane.min())) for plane in self._cosines]
+        self._finest = (
+            math.log2(max(self._largest, default=1)) - 21
+        )  # levels must fit the entropy coder's tokens
+        self._planes: dict[int, _Plane] = {}  # by number, once they are needed
+        self._basis_step = 0.0
         self._judged = cache(self._judge)
         self._packed = cache(self._pack)
 
@@ -117,17 +124,30 @@ class _Encoder:
         return math.log2(1.6 * np.quantile(some, 1 - share) + 1e-9)
 
     def _learn_basis(self, guess: float) -> float:
-        """Turn each plane's tiles to the basis that suits about this coarseness."""
+        """Each plane's tiles are to be turned to the basis that suits about this coarseness."""
         coarseness = min(max(guess, self._finest), _COARSEST)
-
-        def learn_plane(number: int) -> _Plane:
-            coefficients = self._cosines[number]
-            rotations = basis.learn(coefficients, _step(coarseness))
-            basis.rotate(coefficients, rotations)
-            return _Plane(self._originals[number], rotations, coefficients, surroundings(coefficients))
-
-        self._planes = list(threaded(learn_plane, range(len(self._cosines))))
+        self._basis_step = _step(coarseness)
         return coarseness
+
+    def _planes_at(self, coarseness: float) -> dict[int, _Plane]:
+        """Those that may have a level other than 0. Of many bands, most planes are faint noise."""
+
+        def learn_plane(task: tuple[int, tiles.Plane]) -> _Plane:
+            number, original = task
+            coefficients = self._cosines[number]
+            rotations = basis.learn(coefficients, self._basis_step)
+            basis.rotate(coefficients, rotations)
+            return _Plane(original, rotations, coefficients, surroundings(coefficients))
+
+        wanted = [number for number, size in enumerate(self._largest) if size >= _step(coarseness) / 2]
+        for numbers in self._in_batches([number for number in wanted if number not in self._planes]):
+            originals = self._channels.to_planes(self._picture.solid, numbers)
+            learned = threaded(learn_plane, zip(numbers, originals, strict=True))
+            self._planes.update(zip(numbers, learned, strict=True))
+        return {number: self._planes[number] for number in wanted}
+
+    def _in_batches(self, numbers: Sequence[int]) -> Iterator[list[int]]:
+        return map(list, batched(numbers, _PLANES_AT_ONCE, strict=False))
 
     def _judge(self, coarseness: float) -> _Judged:
         step = _step(coarseness)
@@ -139,13 +159,17 @@ class _Encoder:
             polish.apply(decoded, taps, step)
             return decoded, taps
 
-        results = list(threaded(decode_plane, self._planes))
-        pixels = self._channels.to_pixels([decoded for decoded, _ in results], header.shape, header.dtype)
-        return _Judged(self._picture.psnr(pixels), [taps for _, taps in results])
+        planes = self._planes_at(coarseness)
+        results = list(threaded(decode_plane, planes.values()))
+        channels = self._channels._replace(axes=self._channels.axes[list(planes)])
+        pixels = channels.to_pixels([decoded for decoded, _ in results], header.shape, header.dtype)
+        return _Judged(
+            self._picture.psnr(pixels), dict(zip(planes, (taps for _, taps in results), strict=True))
+        )
 
     def _pack(self, coarseness: float) -> _Packed:
-        levels = [plane.levels(coarseness) for plane in self._planes]
-        kept = [number for number, own in enumerate(levels) if own.any()]
+        levels = {number: plane.levels(coarseness) for number, plane in self._planes_at(coarseness).items()}
+        kept = [number for number, own in levels.items() if own.any()]
 
         def pack_strip(rows: slice) -> bytes:
             parts = np.array([levels[number][:, :, rows] for number in kept], np.int32)

@@ -7,13 +7,16 @@ from pcacli.data.cells.tricks import QUOTE, SPACE, Bytes, find_rare, past_spaces
 from pcacli.formats.csv.separator import CR, LF, Separator
 from pcacli.pca.arrays import Indices, Mask
 
+_GLANCE = 4096  # bytes
+
 
 def quote_edges(text: bytes, separator: Separator) -> Indices:
     """Where quoted text opens and closes, in turn. A quote within a cell, as in 5" disk, is text."""
     if not separator.sees_quotes(text):
         return np.empty(0, np.intp)
     data = np.frombuffer(text, np.uint8)
-    quotes = _unpaired(find_rare(data, QUOTE))
+    are_many = 16 * text.count(QUOTE, 0, _GLANCE) > _GLANCE
+    quotes = _unpaired(np.flatnonzero(data == QUOTE) if are_many else find_rare(data, QUOTE))
 
     # At a cell's start, a quote opens or closes. Anywhere else it can only close: what follows is outside.
     toggles = _starts_cell(data, quotes, separator)
@@ -27,6 +30,11 @@ def quote_edges(text: bytes, separator: Separator) -> Indices:
 
 def outside_quotes(ends: Indices, edges: Indices) -> tuple[Indices, Indices]:
     """Of the separators and line ends at `ends`: those that count, and those that quotes hide."""
+    if len(edges) > len(ends) > 0:  # most cells are quoted, and a search for each costs more than a sweep
+        is_inside = np.zeros(max(ends[-1], edges[-1]) + 1, bool)
+        is_inside[edges] = True
+        is_hidden = np.logical_xor.accumulate(is_inside).take(ends)
+        return ends[~is_hidden], ends[is_hidden]
     at_edges = np.searchsorted(ends, edges)
     firsts = at_edges[::2]
     counts = np.diff(at_edges, append=len(ends))[::2]
@@ -41,6 +49,10 @@ def outside_quotes(ends: Indices, edges: Indices) -> tuple[Indices, Indices]:
 def unquote(cells: Cells) -> None:
     """Move the bounds inside the quotes, in place. Spaces outside them do not count."""
     first_bytes = cells.first_bytes
+    if (first_bytes == QUOTE).all() and (cells.last_bytes == QUOTE).all() and (cells.lengths > 1).all():
+        cells.starts[:] += 1
+        cells.ends[:] -= 1
+        return
     likely = np.flatnonzero((first_bytes == QUOTE) | (first_bytes == SPACE))
     inner = Cells(cells.data, cells.bounds.take(likely, axis=0))
     if not _are_in_quotes(inner).all():
