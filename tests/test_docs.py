@@ -36,13 +36,22 @@ def test_examples_run(page):
         assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
-RECIPES = re.findall(r"^```console\n(.*?)^```", (ROOT / "docs" / "recipes.md").read_text(), re.M | re.S)
+def transcripts(page):
+    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    return [
+        pytest.param(Path(page).stem, own, id=f"{page} {at}")
+        for at, own in enumerate(blocks)
+        if "$ pcacli" in own
+    ]
 
 
-@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.split()[3])
-def test_a_recipe_prints_what_the_page_shows(recipe):
+@pytest.mark.parametrize(
+    "topic, recipe",
+    [own for page in ("README.md", "docs/tutorial.md", "docs/recipes.md") for own in transcripts(page)],
+)
+def test_a_command_prints_what_the_page_shows(topic, recipe):
     """A line of three dots stands for any lines."""
-    shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)
+    shutil.copytree(SAMPLES, "sample_data" if topic == "README" else ".", dirs_exist_ok=True)
     path = f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"
     for step in recipe.replace("\\\n", "").split("$ ")[1:]:
         command, _, shown = step.partition("\n")
@@ -55,7 +64,7 @@ def test_a_recipe_prints_what_the_page_shows(recipe):
         assert done.returncode == 0
         assert re.fullmatch(".*".join(map(re.escape, shown.split("...\n"))), done.stdout, re.S), done.stdout
         for figure in re.findall(r"--plot (\S+)", command):
-            kept = (ROOT / "docs" / "recipes" / figure).read_text()
+            kept = (ROOT / "docs" / topic / figure).read_text()
             assert set(re.findall(">([^<>]+)</text>", Path(figure).read_text())) >= set(
                 re.findall(r">(.C\d \(.*)</text>", kept)
             )

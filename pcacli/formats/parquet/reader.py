@@ -26,6 +26,7 @@ from pcacli.system.inputs import Input
 from pcacli.system.memory import require_proportion
 
 _WHAT = "the Parquet file"
+_FEW = 4  # columns, which threads would only wait for
 _streamed_file = partial(pq.ParquetFile, pre_buffer=False, buffer_size=1 << 18)  # or whole columns are read
 
 
@@ -54,7 +55,7 @@ class _ParquetSource(StoredSource):
 
     def stored_batches(self) -> Iterator[pa.RecordBatch]:
         with decoding(_WHAT), self.input.seekable() as stream:
-            yield from _open(stream).iter_batches(self.batch_rows, use_threads=False)
+            yield from _open(stream).iter_batches(self.batch_rows, use_threads=len(self.names) > _FEW)
 
 
 def _open(stream: IO[bytes]) -> pq.ParquetFile:
