@@ -15,6 +15,8 @@ from pcacli.pca.side import Side
 from pcacli.pca.signs import signs_of
 from pcacli.pca.solution import Dropped, Solution
 
+_PROBES = 64
+
 
 class _Found(NamedTuple):
     """What a route finds, on the side of the table that it was given."""
@@ -84,6 +86,8 @@ def _with_the_rest(
     """Of the other eigenvalues, only two sums are known."""
 
     def dropped_squares() -> float:
+        if side.is_too_large_to_form and not side.is_formed:
+            return _squares_by_probes(side, vectors) / scaling.divisor**2
         remainder = (vectors.T * -values * scaling.divisor) @ vectors
         remainder += side.matrix()
         return float(np.vdot(remainder, remainder)) / scaling.divisor**2
@@ -91,6 +95,13 @@ def _with_the_rest(
     total = scaling.total_variance - float(values.sum())
     squares = dropped_squares if is_deferred else dropped_squares()
     return _Found(values, vectors, Dropped(total, squares, None))
+
+
+def _squares_by_probes(side: Side, kept: Floats) -> float:
+    """An estimate, for a limit, of the other eigenvalues' squares: by what they make of random vectors."""
+    probes = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, side.size))
+    images = side.times(probes - probes @ kept.T @ kept)
+    return float(np.vdot(images, images)) / _PROBES
 
 
 def _by_dense_solver(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> _Found:

@@ -11,6 +11,7 @@ from support import close, run, svd
 import pcacli
 from pcacli.data import sparse_source
 from pcacli.data.block import Block
+from pcacli.pca import side
 from pcacli.steps.log1p import Log1p
 from pcacli.steps.top import Top
 from pcacli.steps.total import Total
@@ -74,6 +75,15 @@ def test_a_stored_nan_is_a_gap(shape, missing):
     expected = pcacli.fit(values, 2, missing=missing, suspects="keep")
     close(model.project(sparse.csr_array(values)), expected.project(values))
     close(model.check(sparse.csr_array(values)).t2, expected.check(values).t2)
+
+
+def test_a_limit_needs_no_matrix_of_a_large_table(monkeypatch):
+    values = counts(1500, 1100)
+    exact = svd(values).eigenvalues[3:]
+    monkeypatch.setattr(side, "_LARGEST_OF_SPARSE", 1000)
+    monkeypatch.delattr(side.Side, "_form")
+    dropped = pcacli.fit(sparse.csr_array(values), 3)._model.solution.dropped
+    np.testing.assert_allclose(dropped.squares, exact @ exact, rtol=0.15)
 
 
 def test_a_cell_that_is_stored_twice_is_their_sum():
