@@ -77,7 +77,7 @@ class Turned:
 
     def __getitem__(self, span: slice) -> Floats:
         rows = span if len(self) == len(self._panels[0]) else self._samples[span]
-        values = np.empty((span.stop - span.start, self.shape[1]))
+        values = np.empty((span.stop - span.start, self.width))
         start = 0
         for panel in self._panels:
             values[:, start : start + panel.shape[1]] = panel[rows]

@@ -82,7 +82,7 @@ def moments_of(values: Stored, weights: Weights = None, is_rough: bool = False) 
         mean, centred = _centred(values, np.ones(count) if weights is None else weights)
         scatter = _products(weighed(centred, weights))
         excess = None
-    return Moments(count, mean, scatter, weight, squared_weight, 1, is_of_float32, excess)
+    return Moments(count, mean, scatter, weight, squared_weight, is_of_float32=is_of_float32, excess=excess)
 
 
 def _unweighted(values: Stored, is_rough: bool) -> tuple[Floats, Floats, Floats | None]:
@@ -173,7 +173,9 @@ def merge_moments(parts: Iterable[Moments]) -> Moments:
             differences.clear()
     if differences:
         scatter += _products(np.array(differences))
-    return Moments(count, first.mean + shift, scatter, weight, squared_weight, 1, is_of_float32, excess)
+    return Moments(
+        count, first.mean + shift, scatter, weight, squared_weight, is_of_float32=is_of_float32, excess=excess
+    )
 
 
 def _products(centred: Floats) -> Floats:

@@ -134,6 +134,7 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
         from pcacli.run.outliers import without_outliers
 
         prepared = without_outliers(prepared, options)
+    as_dense = prepared
     prepared = prepared.as_sparse()
     if len(prepared.columns) <= NARROW and not needs.rows_again:
         prepared.cache.expect_one_pass()  # the scan forms the whole covariance
@@ -161,7 +162,7 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
     if options.components and options.components > solution.k:
         there_are = f"there are {counted(solution.k, 'component')}, not {options.components}"
         prepared.notes.append(Note(f"the rank is {solution.k}, so {there_are}"))
-    prepared.notes.extend(about_giant_row(replace(prepared, takes_sparse=False), scan, solution))
+    prepared.notes.extend(about_giant_row(as_dense, scan, solution))
     return solution, scan, side
 
 

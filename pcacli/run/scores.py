@@ -20,7 +20,7 @@ from pcacli.steps.missing_exclude import ExcludeIncomplete
 def open_scores(items: Sequence[Item], job: Job, model: Model) -> Source:
     """Its geometry is that of the rows that the scores stand for."""
     expected = Expectation(
-        model.kept.score_names[:1], None, model.rebuilt_geometry, model.vector, are_scores=True
+        model.kept.score_names[:1], geometry=model.rebuilt_geometry, vector=model.vector, are_scores=True
     )
     source = read_inputs(items, job, job.read_options, expected)
     source.geometry = source.geometry or expected.geometry
