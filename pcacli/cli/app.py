@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 
 from pcacli.cli.check import check
 from pcacli.cli.compress_image import compress_image
+from pcacli.cli.conversion import Command, convert_plainly
 from pcacli.cli.explain import explain
 from pcacli.cli.flags import with_flags
 from pcacli.cli.messages import show_error
@@ -23,6 +24,10 @@ from pcacli.version import VERSION
 
 class Commands(TyperGroup):
     """Turns each error into a message and an exit code."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        convert_plainly(self, ctx)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         # Here, because further out Typer would turn a closed pipe into exit 1.
@@ -76,5 +81,5 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     )
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
         command, without = _COMMANDS[name]
-        app.command(name)(with_flags(command, without))
+        app.command(name, cls=Command)(with_flags(command, without))
     return app

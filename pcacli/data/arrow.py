@@ -11,8 +11,14 @@ from numpy.typing import NDArray
 def strings(texts: Sequence[str]) -> pa.Array:
     """What is not Unicode, as in some files' names, becomes a question mark."""
     encoded = [text.encode(errors="replace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return strings_ending_at(b"".join(encoded), np.cumsum(list(map(len, encoded))))
+
+
+def strings_ending_at(data: bytes | NDArray[np.uint8], ends: NDArray[Any]) -> pa.Array:
+    """With no copy. Each starts where the last one ends."""
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    offsets[1:] = ends
+    return pa.StringArray.from_buffers(len(ends), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def bits(mask: NDArray[Any]) -> pa.Buffer:

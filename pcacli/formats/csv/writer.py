@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pcacli.data import arrow
-from pcacli.data.cells.cells import Cells
-from pcacli.data.cells.tricks import find_rare
 from pcacli.data.result import Result
+from pcacli.formats.csv.separator import LF
 from pcacli.formats.format import RowWriter, Target
 from pcacli.pca.arrays import Floats
 from pcacli.system.compression import split_suffix
 
 _OTHER_SEPARATORS = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_COMMA = ord(",")
 _QUOTE = arrow.strings(['"'])[0]
 
 
@@ -48,21 +48,20 @@ class Writer(RowWriter):
             stream.write(text)
 
     def _numbers(self, values: Floats, gap: bytes, ends_line: bool) -> pa.Array:
-        """One string for each row. orjson prints floats four times as fast as Arrow, as [[1.0,2.5],[...]]."""
-        text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+        """One string for each row. orjson prints floats three times as fast as Arrow, as [1.0,2.5,...]."""
+        text = orjson.dumps(values.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)
         if b"n" in text:  # only a gap, printed as null, has that letter
             text = text.replace(b"null", gap)
+        data = np.frombuffer(text, np.uint8)[1:].copy()
+        data[-1] = _COMMA  # so that one follows every number
+        commas = np.flatnonzero(data == _COMMA)
         if self._separator != ",":
-            text = text.replace(b",", self._separator.encode())
-        data = np.frombuffer(text, np.uint8).copy()
-        # [[1,2],[3,4]] becomes [[1,2\n,[3,4\n], and the rows are what stands between each [ and its \n.
-        brackets = find_rare(data, ord("]"))[:-1]
-        data[brackets] = ord("\n")
-        bounds = np.empty((len(brackets), 2), np.int32)
-        bounds[0, 0] = len("[[")
-        bounds[1:, 0] = brackets[:-1] + len("],[")
-        bounds[:, 1] = brackets + 1 if ends_line else brackets
-        return Cells(data, bounds).raw_strings()
+            data[commas] = ord(self._separator)
+        width = values.shape[1]
+        row_ends = commas[width - 1 :: width]
+        data[row_ends] = LF
+        rows = arrow.strings_ending_at(data, row_ends + 1)
+        return rows if ends_line else pc.utf8_slice_codeunits(rows, 0, -1)
 
     def _quoted(self, column: pa.Array) -> pa.Array:
         """As text, in quotes only where it needs them."""
