@@ -169,7 +169,7 @@ class Folds:
         side = self._side_without(positions, values, scaling, moments.weight_unit)
         total = scaling.total_variance * scaling.divisor
         leading = krylov.leading(side, Keep(k), total, _RESIDUAL) if k else None
-        squares, vectors = leading or dense.eigenpairs(side.matrix())
+        squares, vectors, *_ = leading or dense.eigenpairs(side.matrix())
         k = int(np.count_nonzero(squares[:k] > _LOST * squares[0]))
         components = side.components(np.ascontiguousarray(vectors[:k]))
         return Solution(scaling, components, squares[:k] / scaling.divisor, Dropped.of(np.empty(0)))

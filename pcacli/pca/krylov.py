@@ -4,7 +4,7 @@ Each product with the matrix is a pass over the table. A block of vectors needs 
 `eigsh`, which goes a vector at a time, needs over 30.
 """
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -26,9 +26,13 @@ class Symmetric(Protocol):
     def times(self, vectors: Floats) -> Floats: ...
 
 
-def leading(
-    side: Symmetric, keep: Keep, total: float, residual: float = _RESIDUAL
-) -> tuple[Floats, Floats] | None:
+class Leading(NamedTuple):
+    values: Floats
+    vectors: Floats
+    ceiling: float  # of the next eigenvalue: its estimate so far, plus that one's residual
+
+
+def leading(side: Symmetric, keep: Keep, total: float, residual: float = _RESIDUAL) -> Leading | None:
     """The eigenpairs to keep, or None where the dense solver is the quicker or surer way."""
     limit = min(side.size // 3, _MOST_VECTORS) // _BLOCK * _BLOCK
     if limit < 2 * keep.least + 6 * _BLOCK:
@@ -48,10 +52,13 @@ def leading(
             next_look = end * 9 // 8
             values, mixes = eigenpairs(projected[:end, :end])
             k = keep.among(values, total)
-            if k <= end and _have_converged(values[:k], mixes[:k, newest] @ outside, residual):
+            errors = np.linalg.norm(mixes[: k + 1, newest] @ outside, axis=1)
+            ceilings = values[: k + 1] + errors
+            is_last_found = k < end and keep.above_floors(ceilings, total) <= k
+            if is_last_found and _have_converged(values[:k], errors[:k], residual):
                 if not _can_be_trusted(values[:k], total):
                     return None
-                return values[:k], mixes[:k] @ basis[:end]
+                return Leading(values[:k], mixes[:k] @ basis[:end], float(ceilings[k]))
             if k > end >= 4 * _BLOCK and _is_out_of_reach(values, keep.share * total, limit // 2):
                 return None
         vectors = _orthonormalise(outside, basis[:end])
@@ -66,9 +73,9 @@ def _orthonormalise(vectors: Floats, basis: Floats) -> Floats:
     return vectors
 
 
-def _have_converged(values: Floats, residuals: Floats, relative: float) -> bool:
+def _have_converged(values: Floats, errors: Floats, relative: float) -> bool:
     allowed = relative * values + 1e-15 * values[0]
-    return bool((np.linalg.norm(residuals, axis=1) <= allowed).all())
+    return bool((errors <= allowed).all())
 
 
 def _is_out_of_reach(values: Floats, wanted: float, most: int) -> bool:

@@ -21,6 +21,7 @@ class Dropped:
     def __init__(self, total: float, squares: float | Callable[[], float], values: Floats | None) -> None:
         self.total = total
         self.values = values
+        self.ceiling = np.inf  # of the largest, where an iteration has seen it
         self._squares = squares
 
     @classmethod

@@ -36,7 +36,7 @@ def solve(rows: Rows, moments: Moments, method: Method, keep: Keep, whole_spectr
 
 def solve_side(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool) -> Solution:
     """For a caller that has more use for the side. Some column must vary."""
-    found = None if whole_spectrum else _by_rough_matrix(side, scaling, keep)
+    found = None if whole_spectrum or keep.floors else _by_rough_matrix(side, scaling, keep)
     found = found or _by_iteration(side, scaling, keep, whole_spectrum)
     if found is None and side.is_too_large_to_form and keep.share:
         message = f"{100 * keep.share:g}% of this sparse table's variance would take thousands of components"
@@ -67,17 +67,28 @@ def _by_iteration(side: Side, scaling: Scaling, keep: Keep, whole_spectrum: bool
     leading = krylov.leading(side, keep, scaling.total_variance * scaling.divisor)
     if leading is None:
         return None
-    sums_of_squares, vectors = leading
+    sums_of_squares, vectors, ceiling = leading
     if sums_of_squares[-1] <= scaling.noise * scaling.divisor:
         return None
     values = sums_of_squares / scaling.divisor
 
     if whole_spectrum:
+        if _must_end_faint(values, scaling):
+            return None
         descending = np.linalg.eigvalsh(side.matrix())[::-1]
         rest = descending[len(values) : scaling.greatest_rank] / scaling.divisor
         is_sharp = (rest > max(dense.FAINT * values[0], scaling.noise)).all()
         return _Found(values, vectors, Dropped.of(rest)) if is_sharp else None
-    return _with_the_rest(side, scaling, values, vectors, is_deferred=not was_formed)
+    found = _with_the_rest(side, scaling, values, vectors, is_deferred=not was_formed)
+    found.dropped.ceiling = ceiling / scaling.divisor
+    return found
+
+
+def _must_end_faint(leading: Floats, scaling: Scaling) -> bool:
+    """A table that is nearly square has faint eigenvalues even in plain noise (Marchenko and Pastur)."""
+    shorter, longer = sorted((scaling.freedom, scaling.dimensions))
+    usual = (scaling.total_variance - leading.sum()) / shorter
+    return bool(usual * (1 - np.sqrt(shorter / longer)) ** 2 < dense.FAINT * leading[0])
 
 
 def _with_the_rest(

@@ -62,7 +62,10 @@ def _print_variances(console: Console, explanation: Explanation, bar_width: int)
     console.print(grid)
 
     hidden = explanation.shown - rows
-    if hidden:
+    if explanation.solution.spectrum is None:
+        rest = 1 - explanation.shares[:rows].sum()
+        console.print(f"and more, with {rest:.1%} between them", style="dim")
+    elif hidden:
         rest = explanation.shares[rows : explanation.shown].sum()
         remark = f"and {hidden:,} more, with {rest:.1%} between them (--format csv lists all)"
         console.print(remark, style="dim")

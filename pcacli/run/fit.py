@@ -23,6 +23,7 @@ from pcacli.pca.scaling import Overflow, Scaling
 from pcacli.pca.side import Side
 from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve_side
+from pcacli.pca.suggest import chance_thresholds, is_quick_to_simulate
 from pcacli.run.giant import about_giant_row
 from pcacli.run.job import Job
 from pcacli.run.related import Related, annotated
@@ -35,6 +36,7 @@ from pcacli.system.lazy import Lazy
 if TYPE_CHECKING:
     from pcacli.gate.baseline import Baseline
 
+_COSTLY_SPECTRUM = 2500  # rows and columns
 _LEADING = 20  # components of a large sparse table, unless more are asked for
 
 
@@ -43,6 +45,7 @@ class Needs(NamedTuple):
 
     keep: Keep | None = None
     whole_spectrum: bool = False
+    leading_will_do: bool = False  # where that is costly, if they include all that beat chance
     rows_again: bool = True  # whether it will visit the rows afterwards
     baseline: bool = False  # whether new rows may be checked against it
     supplementary: tuple[str, ...] = ()  # columns to carry
@@ -150,6 +153,10 @@ def _solve(prepared: Dataset, options: FitOptions, needs: Needs) -> tuple[Soluti
     side = Side.shorter(prepared, scan.moments, scaling)
     if side.is_too_large_to_form and needs.whole_spectrum:
         keep = Keep(max(options.keep.least, min(keep.least, _LEADING)), options.variance or 0)
+        needs = needs._replace(whole_spectrum=False)
+    elif needs.leading_will_do and side.size > _COSTLY_SPECTRUM and is_quick_to_simulate(scaling):
+        floors = chance_thresholds(scaling) / scaling.total_variance
+        keep = Keep(max(options.keep.least, keep.least), options.variance or keep.share, floors.tolist())
         needs = needs._replace(whole_spectrum=False)
     solution = solve_side(side, scaling, keep, needs.whole_spectrum)
     if not solution.k:

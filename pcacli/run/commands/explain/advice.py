@@ -32,12 +32,15 @@ def advice_on(solution: Solution, share: float, insists_on_parallel: bool) -> Ad
         counts["elbow"] = suggest.by_elbow(spectrum)
     elif (enough := Keep(share=share).among(known, scaling.total_variance)) <= len(known):
         counts["variance"] = enough  # a saved model of a large table has only the leading eigenvalues
+    at_most = np.append(known, min(solution.dropped.ceiling, known[-1]))  # with the first unknown one
+    if spectrum is None and (above_average := suggest.by_kaiser(at_most, scaling)) <= len(known):
+        counts["kaiser"] = above_average
 
     thresholds = None
     if insists_on_parallel or suggest.is_quick_to_simulate(scaling):
         thresholds = suggest.chance_thresholds(scaling)
-        beating = suggest.by_parallel_analysis(known, thresholds)
-        counts["parallel"] = None if spectrum is None and beating == len(known) else beating
+        beating = suggest.by_parallel_analysis(at_most if spectrum is None else known, thresholds)
+        counts["parallel"] = beating if beating <= len(known) else None
     k = counts.get("parallel")
     if k is None or scaling.greatest_rank == 1:  # a lone component has nothing to stand out from
         answers = [count for count in counts.values() if count]

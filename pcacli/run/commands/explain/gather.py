@@ -81,7 +81,7 @@ def of_rows(options: ExplainOptions, items: Sequence[Item], job: Job) -> Explana
 
 
 def _needs(options: ExplainOptions, job: Job) -> Needs:
-    """Every eigenvalue is found anyway, but each vector has its cost."""
+    """The rules need the eigenvalues, but each vector has its cost."""
     asked = job.fit_options.keep
     relates = bool(options.supplementary or job.sheet)
     least = max(LEADING, *options.pcs, _MOST_ASSOCIATED if relates else 0)
@@ -103,6 +103,7 @@ def _needs(options: ExplainOptions, job: Job) -> Needs:
     return Needs(
         keep,
         whole_spectrum=True,
+        leading_will_do=options.format == "text" and not (options.draws or job.model_options.save_model),
         rows_again=options.draws or relates or bool(options.recall),
         supplementary=options.supplementary,
         weighted=True,
