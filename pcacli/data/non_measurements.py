@@ -26,7 +26,8 @@ _OWNERS = (
     "|sample|case|record|rec|row|obs|item|product|order|movie|gene|probe|entrez|tax|school|site|station"
     "|device|plot|household|hh|firm|account|session|unique|object|geo|p|u|uu|gu"
 )
-_ID = rf"id( .+)?|seqn|({_OWNERS})id|id({_OWNERS}|no|nr|num|code)|identifier"
+_PLACE_CODE = "zip|(zip|post|postal) ?code|fips"
+_ID = rf"id( .+)?|seqn|({_OWNERS})id|id({_OWNERS}|no|nr|num|code)|identifier|{_PLACE_CODE}"
 _COUNT = (
     "(.* )?(#|no|nr|num|number|n°|nº|№)|s ?no|record|recno|row|obs|observation|sample|subject|case|serial"
     r"|seq|participant|unnamed 0 \d+|\d"
@@ -124,6 +125,16 @@ def are_years_in_turn(texts: Sequence[str]) -> bool:
         and _within(values, (FIRST_YEAR, LAST_YEAR))
         and bool((np.abs(np.diff(values)) == 1).all())
     )
+
+
+def has_row_numbers_of_r(names: Sequence[str]) -> bool:
+    """By the name: R's read.csv calls the unnamed column X. Beside a Y, it is a coordinate."""
+    return names[0] == "X" and "Y" not in names and len(names) > 2
+
+
+def counts_from_one(texts: Sequence[str]) -> bool:
+    values = _numbers(texts)
+    return len(values) > _LEAST_STEPS and np.array_equal(values, np.arange(len(values)) + 1)
 
 
 @lru_cache(2)  # the reader and the roles both ask, and so does each file of a batch

@@ -38,7 +38,7 @@ class Roles:
         if not self.reasons:
             return []
         named = listing([f"'{name}' ({what})" for name, what in self.reasons.items()], 12)
-        return [Note(f"carried as no measurement: {named}. To analyse one, name it in --columns")]
+        return [Note(f"carried, and not analysed: {named}. To analyse one, name it in --columns")]
 
 
 def choose_roles(source: Source, also_carried: Set[str] = frozenset(), needs_numbers: bool = True) -> Roles:

@@ -36,6 +36,7 @@ from pcacli.pca.arrays import Floats
 from pcacli.pca.solution import Dropped
 from pcacli.run.checked import Checked
 from pcacli.run.checking import Check
+from pcacli.run.depth import about_depth
 from pcacli.run.facts import notes_about
 from pcacli.run.fit import Needs
 from pcacli.run.job import Job
@@ -65,6 +66,8 @@ def fit(source: Data, components: int | None = None, **options: Any) -> PCA:
     with _start(source, job) as started:
         rows, model = _analyse(source, started)
         notes = started.notes + notes_about(rows, model, rows.tally or Tally())
+        if not started.job.saved_model:
+            notes += [Note(text, warning=True) for text in about_depth(rows, model)]
         _warn(notes)
         started.job.outputs.land()
     if not paths_in(source):

@@ -14,6 +14,11 @@ from pcacli.system.protection import Protection
 
 # Hidden files, a spreadsheet's lock files, notes about the folder, and pictures that pcacli has rebuilt.
 _NOT_DATA = re.compile(r"\.|~\$|(readme|licen[cs]e)(\.txt)?$|.*\.pca\.(png|tif)$", re.I)
+# What usually lies beside shards: documents, scripts, models, and the marks that Spark and others leave.
+_ABOUT_DATA = re.compile(
+    r"[._]|~\$|readme|licen[cs]e|makefile|.*\.(md|rst|pdf|html|svg|docx?|log|json|ya?ml|toml|xml|crc|md5|py|r|sh|ipynb)$",
+    re.I,
+)
 
 
 @dataclass(eq=False)
@@ -78,6 +83,7 @@ class Finder:
         standard_output = os.path.realpath("/dev/stdout")
         links = []
         foreign = []
+        unknown = []
         for folder, subfolders, files in os.walk(root, onerror=_raise):
             real = os.path.realpath(folder)
             within = Path(os.path.relpath(folder, root))
@@ -86,6 +92,11 @@ class Finder:
             links += [str(within / name) for name in subfolders if os.path.islink(os.path.join(real, name))]
             paths = [os.path.join(real, name) for name in filter(self.wanted, files)]
             read_with_others = {companion for path in paths for companion in companions_of(path)}
+            if self.combines and not is_for_output:
+                others = [name for name in files if not (self.wanted(name) or _ABOUT_DATA.match(name))]
+                unknown += [
+                    str(within / name) for name in others if os.path.join(real, name) not in read_with_others
+                ]
             for path in paths:
                 name = os.path.basename(path)
                 is_made_by_shell = path == standard_output and not os.path.getsize(path)
@@ -95,6 +106,7 @@ class Finder:
                     yield str(within / name)
                 elif not self.protection.is_earlier_output(path):
                     foreign.append(str(within / name))
+        self._warn("left out, since their suffixes are not of a format that is read", root, unknown)
         self._warn("left out, since they are in the output folder", root, foreign)
         self._warn("left out, since links to folders are not followed", root, links)
 

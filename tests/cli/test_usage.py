@@ -57,6 +57,9 @@ def test_quiet():
     [
         "reduce t.csv -k 1 --variance 0.9",
         "reduce t.csv -k 0",
+        "reduce t.csv -k two",
+        "reduce t.csv -k 1.5",
+        "reduce",
         "reduce t.csv --variance 90",
         "reduce t.csv --ddof 2",
         "reduce t.csv --scale minmax",
@@ -83,8 +86,9 @@ def test_bad_usage_is_exit_2(line):
     ("line", "unwanted"),
     [
         ("reduce t.csv", {"matplotlib", "scipy", "jinja2", "pandas", "PIL", "rich"}),
+        ("reduce t.csv -k 1 --scale none --label n --header -q", {"pydantic"}),
         ("check t.csv -k 1", {"matplotlib", "pandas"}),
-        ("explain t.csv", {"matplotlib", "scipy", "pandas"}),
+        ("explain t.csv", {"matplotlib", "scipy", "pandas", "pydantic"}),
         ("--help", {"numpy", "pyarrow"}),
         ("reduce -h", {"numpy", "pyarrow"}),
         ("--version", {"numpy", "pyarrow", "rich"}),

@@ -23,6 +23,7 @@ LABELS = {
     "time": 1_700_000_000 + WHOLE,
     "ID_patient": WHOLE,
     "userid": WHOLE,
+    "ZIP code": WHOLE + 94_000,
     "Unnamed: 0.1": COUNT,
     "#": COUNT,
     "No.": COUNT,
@@ -139,3 +140,15 @@ def test_exclude_rows_keeps_a_frames_index_and_refuses_a_slip():
     close(scores[["PC1", "PC2"]], svd(kept.iloc[:, 1:]).scores[:, :2])
     with pytest.raises(pcacli.PcaError, match="no row 'G5'"):
         pcacli.fit(table, exclude_rows="g0,G5")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_the_row_numbers_that_r_calls_x(name):
+    def analysed(**first):
+        table = pd.concat([pd.DataFrame(first), FRAME], axis=1)
+        table.to_parquet(name) if name.endswith("parquet") else export(name, table)
+        return explain(name)["columns"]
+
+    assert analysed(X=COUNT) == list(FRAME)
+    assert "X" in analysed(X=WHOLE)
+    assert "X" in analysed(X=COUNT, Y=WHOLE)

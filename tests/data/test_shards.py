@@ -24,3 +24,10 @@ def test_a_column_empty_in_one_shard_is_missing_there():
 def test_a_shard_that_does_not_fit_is_named(other, words):
     errors = run("reduce --combine", put("a.csv", BASE), put("odd.csv", other), code=1).errors
     assert "odd.csv" in errors and words in errors
+
+
+def test_files_of_unknown_suffixes_are_named():
+    for name in ("a.csv", "b.csv", "c.csv.1", "part-00003", "_SUCCESS", "notes.md"):
+        put(f"in/{name}", BASE)
+    (warning,) = run("reduce in --combine -q").errors.splitlines()
+    assert warning.endswith("in/c.csv.1, in/part-00003")

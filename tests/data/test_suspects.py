@@ -268,3 +268,12 @@ def test_a_giant_deep_in_a_long_file_and_none_once_it_is_transformed():
         pcacli.fit(export("t.csv", table))
     with warnings.catch_warnings(action="error"):
         pcacli.fit("t.csv", transform="log1p")
+
+
+@pytest.mark.parametrize("value, warns", [(9999, True), (999.9, True), (99, False), (1234, False)])
+def test_a_lone_code_stays_with_a_warning(value, warns):
+    table = with_values({(7, 1): value})
+    done = run("reduce -k 2 -q", export("t.csv", table))
+    close(done.scores, svd(table).scores[:, :2])
+    assert (f"line 9) may be a fill code. If so, give --na {value}" in done.errors) == warns
+    assert "fill code" not in run("reduce t.csv --suspects keep").errors

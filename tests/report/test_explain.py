@@ -8,6 +8,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 from support import BASE, SAMPLES, close, explain, export, low_rank, measured, put, run, save, svd
+from typer.testing import CliRunner
+
+from pcacli.cli.app import app_for
+from pcacli.run import fit
 
 HOSTILE = ["<script>alert(1)</script>", "[/red]", r"$\frac{$", "_\x1b[31m"]
 
@@ -96,3 +100,14 @@ def test_names_stay_text_in_the_terminal_and_the_plot():
 def test_a_row_counter_is_seen_under_a_transform():
     (pitfall,) = explain("--transform log1p", export("t.csv", measured(40).assign(n=range(40))))["pitfalls"]
     assert "'n' goes up by one" in pitfall
+
+
+def test_a_large_table_is_described_by_the_components_that_beat_chance(monkeypatch):
+    monkeypatch.setattr(fit, "_COSTLY_SPECTRUM", 100)
+    values = low_rank(900, 800, 14, noise=6)
+    np.save("t.npy", values)
+    assert CliRunner().invoke(app_for([]), ["explain", "t.npy", "-o", "o.txt"]).exit_code == 0
+    text = Path("o.txt").read_text()
+    assert "and more, with" in text and "By parallel analysis: 14." in text
+    assert all(f" {value:.6g} " in text for value in svd(values).eigenvalues[:14])
+    assert explain("t.npy")["suggested_k"]["parallel"] == 14

@@ -128,6 +128,8 @@ def test_depth_is_pointed_out_until_a_step_removes_it():
     (pitfall,) = explain("t.csv --transpose --transform log1p")["pitfalls"]
     assert "PC1 follows the rows' totals" in pitfall and "cpm" in pitfall
     assert "totals" in run("reduce t.csv --transpose --transform log1p -q").errors
+    with pytest.warns(pcacli.PcaWarning, match="totals"):
+        pcacli.fit("t.csv", transpose=True, transform="log1p")
     assert explain("t.csv --transpose --transform cpm,log1p")["pitfalls"] == []
     assert "--top chose 50 of 300" in run("explain t.csv --transpose --top 50").errors
 
@@ -135,3 +137,8 @@ def test_depth_is_pointed_out_until_a_step_removes_it():
 def test_steps_from_python():
     by_list = pcacli.fit(COUNTS, 2, transform=["cpm", "log1p"])
     close(by_list.components, svd(np.log1p(total(COUNTS, 1e6))).components[:2])
+
+
+def test_advice_on_smoothed_noise_is_not_to_be_trusted():
+    export("t.csv", frame(np.random.default_rng(0).normal(size=(40, 60))))
+    assert "savgol" in explain("t.csv --transform savgol:15:2:0")["pitfalls"][0]

@@ -174,6 +174,10 @@ def turn_dpi(dpi: Dpi | None, turn: Any) -> Dpi | None:
     return (dpi[1], dpi[0]) if dpi and turn in _SIDEWAYS else dpi
 
 
+def unused_pages(count: int) -> list[Note]:
+    return [Note(f"only the first of its {count} pages is used", warning=True)] if count > 1 else []
+
+
 def require_size(samples: int) -> None:
     hint = "cut it into parts"
     if samples > MOST_SAMPLES:

@@ -1,6 +1,7 @@
 """A raster's place on the map, and how its file marks pixels that have no data."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ type Numbers = tuple[float, ...]
 
 _EPSG_KEYS = (3072, 2048)  # of a projected system, or else of a geographic one
 _CITATIONS = (1026, 2049, 3073, 4097)
+_BAND_SCALE = re.compile(r'role="scale"[^>]*>\s*([-+]?\d*\.?\d+(?:[eE][-+]?\d+)?)\s*<')
 _USER_DEFINED = 32767
 _PIXEL_IS_POINT = 1025, 2
 
@@ -40,6 +42,11 @@ class Place(Validated):
             return mark
         limits = np.iinfo(self.dtype)
         return float(np.clip(round(mark), limits.min, limits.max)) if _is_near(mark, limits) else None
+
+    def band_scales(self, bands: int) -> set[float]:
+        """What its bands' samples are to be multiplied by."""
+        declared = _BAND_SCALE.findall(self.about_bands)
+        return set(map(float, declared)) | ({1.0} if len(declared) < bands else set())
 
     def for_floats(self, dtype: str) -> Place:
         return replace(self, dtype=dtype, no_data="nan")

@@ -5,11 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcacli.data.suspects.extremes import CODES, COMPANIONS, Extremes, is_among, is_off_a_short_scale
+from pcacli.data.suspects.extremes import (
+    CODES,
+    COMPANIONS,
+    Extremes,
+    Outliers,
+    is_among,
+    is_off_a_short_scale,
+)
 from pcacli.pca.arrays import Floats, Indices, Mask
 
 _WIDE = 100  # among so many columns, some repeat a short code by chance
 _SEVERAL = 3
+_DWARFING = 5
 
 
 class FillCode(NamedTuple):
@@ -39,9 +47,24 @@ def fill_codes(extremes: Extremes, names: Sequence[str], known: Collection[float
     if is_code.any() or known is not None:  # in a fit, a constant column does no harm by itself
         least = 99 if is_code.any() else 999
         is_code |= field.fills_its_column & field.is_shaped & (np.abs(field.values) >= least)
+    return _named(field.outliers[is_code], names)
+
+
+def lone_codes(extremes: Extremes, names: Sequence[str]) -> list[FillCode]:
+    """Single values such as 9999 that dwarf the rest of their columns. They may be real."""
+    if not len(extremes.outliers):
+        return []
+    field = _without_near_ones(extremes)
+    is_long = (field.values >= 999) | (field.values <= -99)
+    rest = np.maximum(np.abs(field.low), np.abs(field.high))
+    is_lone = (field.counts == 1) & field.is_shaped & is_long & (np.abs(field.values) > _DWARFING * rest)
+    return _named(field.outliers[is_lone & (field.width < _WIDE or np.abs(field.values) > 999)], names)
+
+
+def _named(outliers: Outliers, names: Sequence[str]) -> list[FillCode]:
     return [
         FillCode(names[column], value, count, file, line)
-        for column, value, count, line, file in field.outliers[is_code].tolist()
+        for column, value, count, line, file in outliers.tolist()
     ]
 
 

@@ -57,6 +57,13 @@ def dropped_notes(suspects: Suspects, places: Places) -> list[Note]:
     return notes
 
 
+def lone_code_notes(codes: Sequence[FillCode], places: Places) -> list[Note]:
+    return [
+        Note(f"{value} in {where} may be a fill code. If so, give --na {value}", warning=True)
+        for value, where in _by_code(codes, places)
+    ]
+
+
 def _hint(suspects: Suspects, headers: Lines) -> str:
     effects = []
     if suspects.fill_codes:

@@ -7,8 +7,8 @@ from functools import partial
 from pcacli.data.block import Block
 from pcacli.data.source import PendingBlock
 from pcacli.data.suspects.evidence import Evidence, Scope, Suspects
-from pcacli.data.suspects.fill_codes import FillCode
-from pcacli.data.suspects.messages import suspects_error
+from pcacli.data.suspects.fill_codes import FillCode, lone_codes
+from pcacli.data.suspects.messages import Places, lone_code_notes, suspects_error
 from pcacli.errors import Note
 
 
@@ -79,6 +79,7 @@ class Watch:
         omissions = self.evidence.omissions
         omissions.require_rows(screening.named_rows, screening.heading_labels)
         suspects = screening.suspects_in(self.evidence, columns)
+        extremes = self.evidence.extremes
         self.evidence = Evidence()
         if not screening.drops and (any(suspects) or omissions.headers):
             raise suspects_error(suspects, omissions.headers, screening.has_lines)
@@ -88,7 +89,8 @@ class Watch:
                 "from a slow pipe, only the model's own codes can be dropped; give the rows as a file"
             )
             raise error
-        return omissions.notes()
+        lone = lone_codes(extremes, columns) if extremes and screening.known_codes is None else []
+        return omissions.notes() + lone_code_notes(lone, Places(screening.has_lines, names_files=True))
 
     def _look(self, number: int, read: PendingBlock) -> Block:
         block = read()

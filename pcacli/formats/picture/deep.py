@@ -6,7 +6,7 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image
 
-from pcacli.data.pixels.picture import Pixels, to_16_bits
+from pcacli.data.pixels.picture import Pixels, require_size, to_16_bits, unused_pages
 from pcacli.errors import Note
 
 _JPEG2000_SIZ = b"\xff\x4f\xff\x51"  # the codestream's start, then its marker of sizes
@@ -15,7 +15,7 @@ _AV1_HIGH_BITDEPTH = 0x40
 _AV1_TWELVE_BIT = 0x20
 _SGI_HEADER_BYTES = 512
 _FITS_CARD_BYTES = 80
-_FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|NAXIS3) *= *([-+.\deEdD]+)")
+_FITS_CARD = re.compile(rb"(BZERO|BSCALE|BLANK|BITPIX|Z?NAXIS[34]) *= *([-+.\deEdD]+)")
 
 
 def deep_pixels(image: Any, stream: IO[bytes], depth: int | None, notes: list[Note]) -> Pixels | None:
@@ -105,10 +105,10 @@ def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels:
     header = stream.read(image.tile[0].offset)
     found = (_FITS_CARD.match(header, at) for at in range(0, len(header), _FITS_CARD_BYTES))
     cards = {card[1]: float(card[2].upper().replace(b"D", b"E")) for card in found if card}
-    planes = cards.get(b"NAXIS3", 1)
-    if planes > 1:
-        notes.append(Note(f"only the first of its {planes:g} planes is used", warning=True))
-    stored = np.atleast_3d(np.asarray(image))
+    notes += unused_pages(int(cards.get(b"ZNAXIS3", 1)))  # of a compressed file
+    stored = _fits_planes(
+        image, stream, int(cards.get(b"NAXIS3", 1) * cards.get(b"NAXIS4", 1)), cards[b"BITPIX"]
+    )
     if image.mode == "I;16":
         stored = stored.astype(np.int16)
     zero = cards.get(b"BZERO", 0)
@@ -121,6 +121,19 @@ def _fits(image: Any, stream: IO[bytes], notes: list[Note]) -> Pixels:
     elif (zero, scale, image.mode) == (32768, 1, "I;16"):
         return (stored + zero).astype(np.uint16)
     return np.where(holes, np.nan, zero + scale * stored.astype(float))
+
+
+def _fits_planes(image: Any, stream: IO[bytes], count: int, bits: float) -> Pixels:
+    """As bands. Pillow knows only of the first, and the others follow it."""
+    require_size(count * image.width * image.height)
+    (tile,) = image.tile
+    plane_bytes = image.width * image.height * int(abs(bits)) // 8
+    planes = [np.asarray(image)]
+    for number in range(1, count):
+        plane: Any = Image.open(stream)
+        plane.tile = [tile._replace(offset=tile.offset + number * plane_bytes)]
+        planes.append(np.asarray(plane))
+    return np.stack(planes, axis=-1)
 
 
 _READERS = {"PPM": _netpbm, "PNG": _png, "SGI": _sgi, "FITS": _fits}

@@ -14,6 +14,7 @@ from pcacli.data.pixels.picture import (
     Pixels,
     assemble,
     require_size,
+    unused_pages,
 )
 from pcacli.data.pixels.resolution import Dpi, dpi_in_tags, sound_dpi
 from pcacli.errors import Note, PcaError
@@ -35,8 +36,7 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
     require_proportion(count, stored, ALWAYS_DECODED)
     profile = image.info.get("icc_profile")
     pages = 1 if image.format == "TIFF" else getattr(image, "n_frames", 1)  # a TIFF's are counted already
-    if pages > 1:
-        notes.append(Note(f"only the first of its {pages} pages is used", warning=True))
+    notes += unused_pages(pages)
     if "gamma" in image.info and abs(image.info["gamma"] - 0.45455) > 0.01 and not profile:
         notes.append(Note(f"its gamma of {image.info['gamma']:g} is not copied", warning=True))
     if image.mode == "LAB":
@@ -48,7 +48,7 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
         pixels = _pixels(image)
     channels = pixels.shape[2]
     colour = _colour(image, channels)
-    has_alpha = colour != "cmyk" and channels % 2 == 0
+    has_alpha = colour not in ("cmyk", "bands") and channels % 2 == 0
     tags = image.getexif()  # Pillow turns a TIFF as it loads it, and takes the orientation away
     picture = assemble(pixels, tags.get(ORIENTATION), colour, has_alpha, profile, _dpi(image, tags), notes)
     return picture.with_depth(depth)
@@ -57,6 +57,8 @@ def read_with_pillow(stream: IO[bytes], notes: list[Note]) -> Picture:
 def _colour(image: Image.Image, channels: int) -> Colour:
     if image.mode == "CMYK":
         return "cmyk"
+    if image.format == "FITS" and channels > 1:
+        return "bands"
     return "rgb" if channels > 2 else "grey"
 
 

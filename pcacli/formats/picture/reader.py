@@ -52,6 +52,9 @@ def _read_pixels(inputs: Sequence[Input], options: ReadOptions, fitted: View | N
     for scene, geometry in zip(scenes, geometries, strict=True):
         _require_alike(geometry, fitted or geometries[0].view, scene[0].file)
 
+    has_one_unit = _has_one_unit(scenes[0])
+    if not (has_one_unit or fitted):
+        notes.append(Note("its bands declare different scales, so by default they are standardised"))
     width = geometries[0].width
     rereading = Rereading.COSTLY if any(layer.is_compressed for layer in layers) else Rereading.CHEAP
     return SceneSource(
@@ -62,11 +65,17 @@ def _read_pixels(inputs: Sequence[Input], options: ReadOptions, fitted: View | N
         notes=notes,
         names=tuple(f"band{band}" for band in range(1, width + 1)),
         profile=Profile.of_numbers(width),
-        default_scale="none",  # all its values have one unit
+        default_scale="none" if has_one_unit else "std",
         geometry=geometries[0],
         scenes=scenes,
         geometries=geometries,
     )
+
+
+def _has_one_unit(scene: Scene) -> bool:
+    """Where they do not, the band that is stored most finely would outweigh the others."""
+    scales = [layer.look.place.band_scales(layer.shape[2]) for layer in scene if layer.look.place]
+    return len(set().union(*scales)) < 2
 
 
 def _read_scores(inputs: Sequence[Input], options: ReadOptions, fitted: View | None) -> Source:

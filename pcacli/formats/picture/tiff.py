@@ -9,14 +9,23 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import tifffile
 
-from pcacli.data.pixels.picture import ORIENTATION, Colour, Picture, Pixels, assemble, round_to, turn_dpi
+from pcacli.data.pixels.picture import (
+    ORIENTATION,
+    Colour,
+    Picture,
+    Pixels,
+    assemble,
+    round_to,
+    turn_dpi,
+    unused_pages,
+)
 from pcacli.data.pixels.place import Place
 from pcacli.data.pixels.resolution import dpi_in_tags
 from pcacli.errors import Note, PcaError
 from pcacli.formats.picture.geo_tags import NO_DATA, place_of
 from pcacli.formats.picture.no_data import holes_in, with_holes
 from pcacli.formats.picture.pillow import read_with_pillow
-from pcacli.formats.picture.tiff_pages import full_pages, page_count, pixels_of, unused_pages
+from pcacli.formats.picture.tiff_pages import full_pages, page_count, pixels_of
 
 _PREMULTIPLIED = tifffile.EXTRASAMPLE.ASSOCALPHA
 _STRAIGHT = tifffile.EXTRASAMPLE.UNASSALPHA

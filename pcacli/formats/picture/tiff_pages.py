@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pcacli.data.pixels.picture import ALWAYS_DECODED, Pixels, require_size
+from pcacli.data.pixels.picture import ALWAYS_DECODED, Pixels, require_size, unused_pages
 from pcacli.errors import Note, PcaError
 from pcacli.system.memory import require_proportion
 
@@ -57,11 +57,6 @@ def page_count(file: Any, pages: list[Any]) -> int:
             f"this stack should have {promised} pages, but is cut short", "copy it again from its source"
         )
     return count
-
-
-def unused_pages(count: int) -> list[Note]:
-    text = f"only the first of its {count} pages is used, thumbnails aside"
-    return [Note(text, warning=True)] if count > 1 else []
 
 
 def _is_thumbnail(page: Any, largest: Any) -> bool:

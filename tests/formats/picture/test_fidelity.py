@@ -259,3 +259,14 @@ def test_a_batch_totals_its_bytes_and_counts_the_files_that_grew():
     totals = [sum(file.stat().st_size for file in Path(folder).iterdir()) for folder in ("in", "out")]
     assert re.findall(r"([\d,]+) bytes", last_line) == [f"{total:,}" for total in totals]
     assert "2 of 3 grew" in last_line
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_fits_planes_are_bands(count):
+    planes = np.stack([np.roll(GREY, 7 * at, axis=1) for at in range(count)])
+    fits(np.concatenate(planes[::-1]), f"NAXIS3  = {count}")
+    close(
+        run("reduce t.fits --bands -k 2").scores, svd(planes.reshape(count, -1).T, "none").scores[:, :2], 1e-6
+    )
+    fits(planes[0], f"NAXIS3  = {count}")
+    run("reduce t.fits --bands", code=1)

@@ -205,3 +205,15 @@ def test_a_real_scene():
     bands, place, _ = opened(path)
     assert opened("o.tif")[1] == place
     require_scores("o.tif", bands.data, np.ones(bands.shape[1:], bool))
+
+
+@pytest.mark.parametrize(
+    "scales, scale", [((0.0001, 0.01, 1), "std"), ((0.5, 1, 1), "std"), ((0.01,) * 3, "none")]
+)
+def test_bands_of_different_scales_are_standardised(scales, scale):
+    bands = scene(bands=3)
+    with rasterio.open(write("s.tif", bands), "r+") as file:
+        file.scales = scales
+    pixels = bands.reshape(3, -1).T
+    close(run("reduce s.tif --bands -k 2").scores, svd(pixels, scale).scores[:, :2], 1e-6)
+    close(run("reduce s.tif --bands -k 2 --scale none").scores, svd(pixels, "none").scores[:, :2], 1e-6)

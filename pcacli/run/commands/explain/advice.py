@@ -54,7 +54,7 @@ def pitfalls_of(model: Model, solution: Solution, fitted_rows: Dataset | None) -
         return []
     first = fitted_rows.cache.first_block if fitted_rows else None
     found = _dominant_column(model, solution) + _duplicates(model, solution, first)
-    found += _imputed(model)
+    found += _imputed(model) + _smoothed(model)
     if fitted_rows and first:
         found += _counters(model, first) + about_depth(fitted_rows, model)
     return found
@@ -93,6 +93,15 @@ def _imputed(model: Model) -> list[str]:
     return [
         f"{model.gap_share:.0%} of the values are imputed from the components, so those look stronger. "
         "For how many to keep, and for tests, compare with --missing mean."
+    ]
+
+
+def _smoothed(model: Model) -> list[str]:
+    if not any(step.name == "savgol" for step in model.steps):
+        return []
+    return [
+        "savgol makes neighbouring columns alike, so even noise seems to have components. "
+        "For how many to keep, compare with a run without it."
     ]
 
 
