@@ -11,7 +11,7 @@ import typer
 from pcacli.options import ExplainOptions, FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 
 OptionalInputs = Annotated[
-    list[str] | None, typer.Argument(metavar="INPUT...", help="Files or folders; none with --model.")
+    list[str] | None, typer.Argument(metavar="INPUT", help="Files or folders; none with --model.")
 ]
 
 

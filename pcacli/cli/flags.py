@@ -10,9 +10,7 @@ import typer
 from pcacli.options import Options, flag
 from pcacli.steps import TRANSFORMS
 
-Inputs = Annotated[
-    list[str], typer.Argument(metavar="INPUT...", help="Files or folders; - is standard input.")
-]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help="Files or folders; - is standard input.")]
 _BY_KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
@@ -49,17 +47,16 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
     about = field.metadata
     kind: Any = field.type
     default = field.default
-    shown_default: str | bool = False
     text = about["help"]
     if field.name == "transform":  # the options cannot name its choices: the steps import those
-        choices = "; ".join(f"{entry.spelling}, {entry.transform_help}" for entry in TRANSFORMS.values())
-        text += f" {choices}."
+        text += "".join(f"\n\n{entry.spelling}  {entry.transform_help}" for entry in TRANSFORMS.values())
     if default == ():  # it may be repeated
         kind = list[str] | None
         default = None
     elif about["as_text"]:
         kind = str | None
-        shown_default = str(default).strip("()").replace(" ", "") if default else False
+        if default:
+            text = f"{text.removesuffix('.')} (default {str(default).strip('()').replace(' ', '')})."
         default = None
 
     names = about["flags"]
@@ -69,8 +66,8 @@ def _flag(field: Field[Any], panel: str) -> inspect.Parameter:
     option = typer.Option(
         *names,
         help=text,
-        metavar=about["metavar"],
+        metavar="" if kind in (bool, bool | None) else about["metavar"],
         rich_help_panel=about["group"] or panel,
-        show_default=shown_default,
+        show_default=False,
     )
     return inspect.Parameter(field.name, _BY_KEYWORD, default=default, annotation=Annotated[kind, option])

@@ -8,7 +8,7 @@ from pcacli.cli.flags import Inputs
 from pcacli.options import FitOptions, ModelOptions, ReadOptions, RunOptions, WriteOptions
 
 Reconstruct = Annotated[
-    bool, typer.Option("--reconstruct", help="Write the rows as rebuilt from their scores.")
+    bool, typer.Option("--reconstruct", metavar="", help="Write the rows as rebuilt from their scores.")
 ]
 
 

@@ -16,7 +16,8 @@ class CheckOptions(Options):
         "How far a share or a distribution may move (default 0.1).", metavar="F", as_text=True
     )
     max_share: float | None = option(
-        "Fail when a larger share is flagged (default 0.05 and beyond chance; 0.25 with no --model).",
+        "Fail when more than this share of the rows is flagged. By default that is over 0.05 and beyond"
+        " chance, or over 0.25 without --model.",
         metavar="F",
         as_text=True,
     )

@@ -19,13 +19,13 @@ class FitOptions(Options):
 
     heading = "Fitting"
 
-    components: int | None = option("Keep this many components.", "-k", metavar="N")
+    components: int | None = option("Use this many components.", "-k", metavar="N")
     variance: float | None = option(
         "Keep the fewest that reach this share (default 0.95).", metavar="F", as_text=True
     )
     scale: Scale | None = option(
         "Divide columns by their standard deviation (std, the default for tables), by nothing (none, for"
-        " images), or by its root (pareto)."
+        " images and vectors), or by its root (pareto)."
     )
     no_center: bool = option("Do not subtract the means.", default=False)
     ddof: int | None = option("The divisor is n-1 (1, the default) or n (0).", metavar="1|0")
@@ -97,5 +97,5 @@ class FitOptions(Options):
 class ModelOptions(Options):
     heading = "Models"
 
-    model: str | None = option("Use this saved fit instead of fitting.", metavar="FILE")
+    model: str | None = option("Use this saved fit.", metavar="FILE")
     save_model: str | None = option("Save the fit as JSON.", metavar="FILE")

@@ -19,7 +19,11 @@ _LINE_RANGE = r"([1-9][0-9]{0,17})?\.\.([1-9][0-9]{0,17})?"
 class ReadOptions(Options):
     heading = "Choosing columns, rows and cells"
 
-    label: tuple[str, ...] = option("Carry these columns: A,B or A..B or 'A*'.", default=(), metavar="NAMES")
+    label: tuple[str, ...] = option(
+        "Copy these columns to the output, and do not analyse them: A,B or A..B or 'A*'.",
+        default=(),
+        metavar="NAMES",
+    )
     exclude: tuple[str, ...] = option("Drop these columns.", default=(), metavar="NAMES")
     columns: tuple[str, ...] = option("Analyse only these columns.", default=(), metavar="NAMES")
     exclude_rows: tuple[str, ...] = option(
@@ -42,7 +46,7 @@ class ReadOptions(Options):
         "The first row is, or is not, the header.", "--header/--no-header", group=_LAYOUT
     )
     quotes: bool | None = option(
-        "Quotes enclose cells, even lines that look like rows; or they are only text.",
+        "Quotes enclose cells (--quotes), or are ordinary text (--no-quotes).",
         "--quotes/--no-quotes",
         group=_LAYOUT,
     )

@@ -12,9 +12,7 @@ class WriteOptions(Options):
 
     output: str | None = option("Write here; the suffix picks the format.", "-o", metavar="FILE")
     out_dir: str | None = option("Write one output for each input into this folder.", metavar="DIR")
-    to: str | None = option(
-        "The format under --out-dir, such as tsv, parquet, png or pcai.", metavar="SUFFIX"
-    )
+    to: str | None = option("The format under --out-dir, named by its suffix.", metavar="SUFFIX")
     decimals: int | None = option("Round numbers to this many decimals.", metavar="N")
     dtype: Literal["float16", "float32", "float64"] | None = option("Write numbers as this type of float.")
     unit_length: bool = option("Scale each row of scores to length 1.", default=False)

@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 STEPS = (
     Entry("log1p", "Log1p", transform_help="take log(1+x)"),
     Entry("total", "Total", transform_help="scale each row to sum N", arguments=":N"),
-    Entry("cpm", "Cpm", transform_help="to sum a million"),
+    Entry("cpm", "Cpm", transform_help="scale each row to sum a million"),
     Entry("median-ratio", "MedianRatio", transform_help="divide each row by its size factor"),
     Entry("clr", "Clr", transform_help="centred log-ratio, after adding C", arguments="[:C]"),
     Entry("snv", "Snv", transform_help="standardise each row"),
