@@ -1,6 +1,6 @@
 """Fill gaps by regularised iterative PCA (Josse and Husson, 2012)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,14 +8,18 @@ from numpy.typing import NDArray
 
 from pcacli.pca.arrays import Floats, Weights, spans
 from pcacli.pca.method import Keep
-from pcacli.pca.moments import measure
-from pcacli.pca.rows import Mapped, Rows
+from pcacli.pca.moments import NARROW, measure
+from pcacli.pca.rows import Held, Mapped, Rows
 from pcacli.pca.scaling import Scaling
 from pcacli.pca.solution import Solution
 from pcacli.pca.solve import solve
 
 MOST_ROUNDS = 200
+_PLAIN_ROUNDS = 6  # most tables need hardly more
+_MOST_HELD_CELLS = 1 << 24
 _STABLE = 1e-6
+_STILL = 1e-5  # the angle by which an axis may yet move in a round
+_MOST_SIGNAL = 1 - 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +36,23 @@ class Imputer:
     def of(cls, solution: Solution) -> Imputer:
         spare = solution.scaling.greatest_rank - solution.k
         noise = solution.dropped.total / spare if spare > 0 else solution.eigenvalues[-1]
-        signal = (1 - noise / solution.eigenvalues).clip(0, 1 - 1e-9)
-        return cls(solution.scaling, solution.components.T * np.sqrt(signal))
+        signal = (1 - noise / solution.eigenvalues).clip(0, _MOST_SIGNAL)
+        return cls(solution.scaling, np.multiply(solution.components.T, np.sqrt(signal), order="C"))
+
+    def lined_up_with(self, other: Imputer) -> Imputer:
+        """Axes may be turned among themselves, and fill the same."""
+        left, _, right = np.linalg.svd(self.axes.T @ other.axes)
+        return Imputer(self.scaling, self.axes @ (left @ right))
+
+    def beyond(self, earlier: Imputer, share: float) -> Imputer:
+        """Further on, by this share of the way that it has come."""
+        now = self.scaling
+        means = now.means + share * (now.means - earlier.scaling.means)
+        scales = now.scales * (now.scales / earlier.scaling.scales) ** share
+        axes = self.axes + share * (self.axes - earlier.axes)
+        signal, turn = np.linalg.eigh(axes.T @ axes)
+        shrinking = np.sqrt(_MOST_SIGNAL / signal.clip(min=_MOST_SIGNAL))
+        return Imputer(replace(now, means=means, scales=scales), axes @ (turn * shrinking @ turn.T))
 
     def fill(self, values: Floats) -> Floats:
         gaps = np.isnan(values)
@@ -50,21 +69,47 @@ class Imputer:
             alike = np.flatnonzero(counts == count)
             for span in spans(len(alike), count * self.axes.shape[1]):
                 rows = alike[span]
-                columns = np.nonzero(gaps[rows])[1].reshape(len(rows), count)
-                scaled = _fixed_point(self.axes[columns], scores[rows, :, None])
+                columns = np.flatnonzero(gaps[rows]).reshape(len(rows), count) % gaps.shape[1]
+                scaled = _fixed_point(self.axes.take(columns, axis=0), scores[rows, :, None])
                 filled[rows[:, None], columns] = scaling.centre[columns] + scaled * scaling.scales[columns]
         return filled
 
 
 def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Solution, bool]:
-    """From a first solution, fill and solve until it stops moving. Also says whether it did stop."""
+    """From a first solution, fill and solve until it stops moving. Also says whether it did stop.
+
+    Slow rounds are hastened by Nesterov's momentum. Unlike an extrapolation that solves for the end, such as
+    Anderson's, it does not settle on a point that plain rounds would move away from.
+    """
+    found = guess = Imputer.of(solution)
+    run_up = -_PLAIN_ROUNDS
     for _ in range(MOST_ROUNDS):
         before = solution
-        filled = Mapped(rows, partial(_filled, Imputer.of(before)))
-        solution = solve(filled, measure(filled), before.scaling.method, keep)
-        if solution.k == before.k and _movement(before, solution) < _STABLE:
-            return solution, True
+        last = found
+        solution = _solve_filled(rows, guess, keep)
+        found = Imputer.of(solution)
+        run_up += 1
+        if solution.k == before.k:
+            found = found.lined_up_with(guess)
+            step = found.axes - guess.axes
+            is_still = _movement(before, solution) < _STABLE and np.square(step).sum() < _STILL**2 * solution.k
+            if is_still and guess is last:
+                return solution, True
+            has_overshot = np.vdot(step, found.axes - last.axes) < 0
+        if solution.k != before.k or is_still or has_overshot:
+            run_up = min(run_up, 0)
+        guess = found.beyond(last, run_up / (run_up + 3)) if run_up > 0 else found
     return solution, False
+
+
+def _solve_filled(rows: Rows, imputer: Imputer, keep: Keep) -> Solution:
+    """A wide table takes several passes, so it is filled once, where that fits in memory."""
+    scaling = imputer.scaling
+    width = len(scaling.means)
+    filled: Rows = Mapped(rows, partial(_filled, imputer))
+    if width > min(NARROW, scaling.count) and width * scaling.count <= _MOST_HELD_CELLS:
+        filled = Held.of(filled)
+    return solve(filled, measure(filled), scaling.method, keep)
 
 
 def _filled(imputer: Imputer, values: Floats, weights: Weights) -> tuple[Floats, Weights]:

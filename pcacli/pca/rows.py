@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pcacli.pca.arrays import Stored, Weights
+from pcacli.pca.arrays import Stored, Weights, joined
 
 type Merge[Part] = Callable[[Iterable[Part]], Part]  # a part is what is made of one block
 type Summarise[Part] = Callable[[Stored, Weights], Part]
@@ -66,3 +66,23 @@ class Mapped:
     def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
         change = self.change  # the function below may travel, and must not take `self` and its rows along
         return self.rows.fold(lambda *block: summarise(*change(*block)), merge, height)
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """Other rows, dense, and kept in memory after one pass."""
+
+    blocks: list[tuple[Stored, Weights]]
+    host: Host
+    at_hand = True
+    fill = None
+
+    @classmethod
+    def of(cls, rows: Rows) -> Held:
+        return cls(rows.fold(lambda *block: [block], joined), rows.host)
+
+    def holder(self, cells: int) -> Callable[[Stored], Any]:
+        return lambda block: block
+
+    def fold[Part](self, summarise: Summarise[Part], merge: Merge[Part], height: int = 0) -> Part:
+        return merge(self.host.map(lambda block: summarise(*block), self.blocks))

@@ -34,14 +34,21 @@ def test_impute_recovers_hidden_cells_better_than_the_mean(size, shape):
     close(run("reduce --model m --reconstruct", save("few.csv", values[:5])).table, rebuilt[:5], 1e-9)
 
 
-def test_impute_ends_where_the_plain_iteration_does():
-    _, hidden, values = with_gaps(80, 8)
+@pytest.mark.parametrize("shape, share, k", [((80, 8), 0.15, 2), ((60, 12), 0.2, 6), ((20, 60), 0.3, 6)])
+def test_impute_ends_where_the_plain_iteration_does(shape, share, k):
+    """With more components than there are, plain rounds creep for hundreds of rounds."""
+    _, hidden, values = with_gaps(*shape, share)
+    rank = min(len(values) - 1, shape[1])
     filled = np.where(hidden, np.nanmean(values, axis=0), values)
-    for _ in range(500):
+    for _ in range(2000):
         eigenvalues, components, scores = svd(filled)
-        shrunk = scores[:, :2] * (1 - eigenvalues[2:].mean() / eigenvalues[:2]) @ components[:2]
+        shrunk = scores[:, :k] * (1 - eigenvalues[k:rank].mean() / eigenvalues[:k]) @ components[:k]
         filled = np.where(hidden, shrunk * filled.std(axis=0, ddof=1) + filled.mean(axis=0), values)
-    close(pcacli.fit(values, 2, missing="impute").project(values), svd(filled).scores[:, :2], 1e-4)
+    close(
+        pcacli.fit(values, k, missing="impute").project(values),
+        svd(filled).scores[:, :k],
+        1e-4 if k == 2 else 5e-4,
+    )
 
 
 def test_refusals():
