@@ -5,7 +5,11 @@ from collections.abc import Generator
 from contextlib import closing
 from typing import NamedTuple
 
+import numpy as np
+
+from pcacli.data.cells.tricks import find_rare
 from pcacli.errors import PcaError
+from pcacli.pca.arrays import Indices
 from pcacli.system.inputs import Input
 
 _PIECE_BYTES = 1 << 16
@@ -16,7 +20,7 @@ _LONGEST_LINE = 64 << 20
 class Chunk(NamedTuple):
     text: bytes
     line: int  # its first
-    line_count: int
+    line_ends: Indices
 
 
 def chunks(input: Input, last_time: bool = False) -> Generator[Chunk]:
@@ -26,9 +30,9 @@ def chunks(input: Input, last_time: bool = False) -> Generator[Chunk]:
         for text in texts:
             if line == 1:
                 text = text.removeprefix(codecs.BOM_UTF8)
-            count = text.count(b"\n")
-            yield Chunk(text, line, count)
-            line += count
+            ends = find_rare(np.frombuffer(text, np.uint8), ord("\n"))
+            yield Chunk(text, line, ends)
+            line += len(ends)
 
 
 def _texts(input: Input, last_time: bool) -> Generator[bytes]:

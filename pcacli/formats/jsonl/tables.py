@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import json as arrow_json
@@ -53,8 +54,9 @@ def parts(input: Input, last_time: bool = False) -> Generator[Part]:
 def _count_rows(chunk: Chunk) -> tuple[int, bool]:
     """And whether each starts as an object does. Some versions of Arrow take `null` for a row."""
     text = chunk.text
-    if text.startswith(b"{") and text.count(b"\n{") + 1 == chunk.line_count:
-        return chunk.line_count, True
+    later_starts = np.frombuffer(text, np.uint8)[chunk.line_ends[:-1] + 1]
+    if text.startswith(b"{") and (later_starts == ord("{")).all():
+        return len(chunk.line_ends), True
     rows = [line for line in map(bytes.lstrip, text.split(b"\n")) if line]
     return len(rows), all(row.startswith(b"{") for row in rows)
 
