@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests fill the cores already
 
 
 @pytest.fixture(autouse=True)

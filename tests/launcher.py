@@ -9,6 +9,7 @@ import pkgutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,11 +19,14 @@ _NOT_LOADED = ("pcacli.library", "pcacli.sklearn")
 _LOADED_LATE = ("typer._adapters", "typer.rich_utils", "scipy.special", "scipy.linalg", "xlsxwriter", "xopen")
 
 
-def launch(arguments):
-    """Like `subprocess.run` with nothing on standard input."""
+def launch(arguments, stdin=b"", cwd="."):
+    """Like `subprocess.run`, with a pipe as standard input."""
     with tempfile.TemporaryDirectory(dir=_scratch().name) as folder:
-        request = {"arguments": arguments, "cwd": os.getcwd(), "env": dict(os.environ), "folder": folder}
-        print(json.dumps(request), file=_server().stdin, flush=True)
+        os.mkfifo(f"{folder}/0")
+        request = {"arguments": arguments, "cwd": os.path.abspath(cwd), "env": dict(os.environ)}
+        print(json.dumps({**request, "folder": folder}), file=_server().stdin, flush=True)
+        with suppress(BrokenPipeError), open(f"{folder}/0", "wb") as pipe:
+            pipe.write(stdin)
         code = int(_server().stdout.readline())
         return subprocess.CompletedProcess(
             arguments, code, *(Path(folder, name).read_bytes() for name in "12")
@@ -52,7 +56,7 @@ def _serve():
 
 
 def _become(request):
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(os.open(f"{request['folder']}/0", os.O_RDONLY), 0)
     for descriptor in (1, 2):
         os.dup2(os.open(f"{request['folder']}/{descriptor}", os.O_WRONLY | os.O_CREAT), descriptor)
     os.chdir(request["cwd"])

@@ -56,10 +56,10 @@ class Run(NamedTuple):
 def run(line, *more, code=0, stdin=b"", **options):
     """Run `pcacli LINE MORE...` and insist on its exit code."""
     arguments = [*shlex.split(line), *map(str, more)]
-    if stdin or options or "-" in arguments:
+    if options.keys() - {"cwd"}:
         done = subprocess.run([PROGRAM, *arguments], input=stdin, capture_output=True, **options)
     else:
-        done = launch(arguments)
+        done = launch(arguments, stdin, **options)
     errors = done.stderr.decode()
     assert done.returncode == code, errors
     assert "Traceback" not in errors and "Warning" not in errors, errors

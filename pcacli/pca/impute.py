@@ -92,7 +92,9 @@ def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Sol
         if solution.k == before.k:
             found = found.lined_up_with(guess)
             step = found.axes - guess.axes
-            is_still = _movement(before, solution) < _STABLE and np.square(step).sum() < _STILL**2 * solution.k
+            is_still = (
+                _movement(before, solution) < _STABLE and np.square(step).sum() < _STILL**2 * solution.k
+            )
             if is_still and guess is last:
                 return solution, True
             has_overshot = np.vdot(step, found.axes - last.axes) < 0

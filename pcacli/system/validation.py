@@ -12,7 +12,6 @@ class Validated:
 
 def validate[Record: Validated](kind: type[Record], fields: dict[str, Any]) -> Record:
     """The dataclass with these fields. It raises ValueError if any is absent, unknown or of another type."""
-    # Typer has loaded pydantic already, so a command pays nothing for it.
     from pydantic import TypeAdapter, ValidationError
 
     try:

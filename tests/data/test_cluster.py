@@ -40,8 +40,17 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    yield from running_cluster(tmp_path_factory.mktemp("cluster"))
+
+
 @pytest.fixture
-def cluster(tmp_path):
+def own_cluster(tmp_path):
+    yield from running_cluster(tmp_path)
+
+
+def running_cluster(folder):
     """The address, a client, and the processes: the scheduler's, then the workers'."""
     address = f"tcp://127.0.0.1:{free_port()}"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -50,7 +59,7 @@ def cluster(tmp_path):
         *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2,
     ]
     processes = [
-        subprocess.Popen([DASK, *line, *shared], cwd=tmp_path, stderr=subprocess.DEVNULL) for line in lines
+        subprocess.Popen([DASK, *line, *shared], cwd=folder, stderr=subprocess.DEVNULL) for line in lines
     ]
     try:
         with Client(address, timeout=60) as client:
@@ -152,8 +161,8 @@ def test_suspects_and_ends_on_a_cluster(cluster, monkeypatch):
     assert "left 1 line below the table: 'Source: x'" in model.notes
 
 
-def test_a_killed_worker_changes_nothing(cluster):
-    address, client, (_, *workers) = cluster
+def test_a_killed_worker_changes_nothing(own_cluster):
+    address, client, (_, *workers) = own_cluster
     values = low_rank(2000, 5, 2)
     content = Path(save("t.csv", values)).read_bytes()
     for number in range(150):
@@ -168,8 +177,8 @@ def test_a_killed_worker_changes_nothing(cluster):
     close(result["eigenvalues"], svd(np.tile(values, (2, 1))).eigenvalues, 1e-9)
 
 
-def test_every_path_is_the_clients(cluster, tmp_path):
-    address, frame = cluster[0], measured(60)
+def test_every_path_is_the_clients(own_cluster, tmp_path):
+    address, frame = own_cluster[0], measured(60)
     beside_workers = [
         put(str(tmp_path / name), "theirs") for name in ("m.json", "t.csv", "p.png", "in/a.csv")
     ]
@@ -188,8 +197,8 @@ def test_every_path_is_the_clients(cluster, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_scheduler_that_stops_is_an_error(cluster, number):
-    address, client, (scheduler, *_) = cluster
+def test_a_scheduler_that_stops_is_an_error(own_cluster, number):
+    address, client, (scheduler, *_) = own_cluster
     content = Path(save("t.csv", low_rank(2000, 5, 2))).read_bytes()
     for name in range(400):
         put(f"in/{name}.csv", content)
