@@ -91,8 +91,9 @@ class _EagerFile(io.FileIO):
         self._unsent += count
         if self._unsent >= _SENT_AT_ONCE and not (self._sender and self._sender.is_alive()):
             self._unsent = 0
-            self._sender = Thread(target=self._send)  # it waits for the disk, and the writer must not
-            self._sender.start()
+            sender = Thread(target=self._send)  # it waits for the disk, and the writer must not
+            sender.start()
+            self._sender = sender  # only now: after a signal, one that has not started cannot be joined
         return count
 
     def close(self) -> None:
@@ -103,7 +104,7 @@ class _EagerFile(io.FileIO):
         super().close()
 
     def _send(self) -> None:
-        with suppress(AttributeError, OSError):
+        with suppress(AttributeError, OSError, ValueError):
             os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
