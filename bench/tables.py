@@ -19,6 +19,7 @@ OTHER_SHAPES = [
     ((600_000, 50), "whole numbers"),
     ((200_000, 50), "17 digits"),
     ((400_000, 30), "long labels"),
+    ((400_000, 50), "labels with commas"),
 ]
 
 
@@ -64,7 +65,8 @@ def _compare(title: str, tables: dict[str, tuple[str, tuple[int, int]]], with_pa
             + " -c randomized" * (columns > 1000),
         }
         if "mlpack" in peers:  # it reads neither a header nor labels
-            subprocess.run(f"tail -n +2 {path} | cut -d, -f2- > bare.csv", shell=True, check=True)
+            without_label = """sed -E 's/^("[^"]*"|[^,]*),//'"""
+            subprocess.run(f"tail -n +2 {path} | {without_label} > bare.csv", shell=True, check=True)
         times = race(
             {side: commands[side] for side in ("pcacli", "floor", *peers)},
             9 if rows * columns < 10_000 else 3,

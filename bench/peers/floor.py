@@ -1,5 +1,8 @@
 """pcacli's start-up and parsing, with nothing fitted or written. Usage: TABLE"""
 
+import sys
+from importlib import import_module
+
 from pcacli.__main__ import prepare_process
 
 
@@ -16,6 +19,5 @@ def parse_only(path: str) -> None:
 
 if __name__ == "__main__":
     prepare_process()
-    import typer
-
-    typer.run(parse_only)
+    import_module("pcacli.cli.app")
+    parse_only(sys.argv[1])
