@@ -36,14 +36,14 @@ def labels_of_numbers(source: Source, decided: Collection[str]) -> dict[str, str
 
 def _about_first_column(source: Source) -> dict[str, str]:
     """By its values: the corner of a heading of several rows names those, and not the column below."""
-    name = source.names[0]
-    if has_row_numbers_of_r(source.names):
-        (texts,) = source.first_texts([0])
-        return {name: "a running count"} if counts_from_one(texts) else {}
-    if not source.options.transpose and not source.annotations:
+    may_count = has_row_numbers_of_r(source.names)
+    if not (may_count or source.options.transpose or source.annotations):
         return {}
+    name = source.names[0]
     (texts,) = source.first_texts([0])
-    if are_years_in_turn(texts):
+    if may_count and counts_from_one(texts):
+        return {name: "a running count"}
+    if (source.options.transpose or source.annotations) and are_years_in_turn(texts):
         return {name: "a date"}
     return {name: "an axis"} if source.options.transpose and is_axis(name, texts) else {}
 

@@ -82,24 +82,22 @@ def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Sol
     Anderson's, it does not settle on a point that plain rounds would move away from.
     """
     found = guess = Imputer.of(solution)
-    run_up = -_PLAIN_ROUNDS
+    run_up = -_PLAIN_ROUNDS  # rounds since the momentum was last dropped
     for _ in range(MOST_ROUNDS):
         before = solution
         last = found
         solution = _solve_filled(rows, guess, keep)
         found = Imputer.of(solution)
-        run_up += 1
+        keeps_momentum = False
         if solution.k == before.k:
             found = found.lined_up_with(guess)
             step = found.axes - guess.axes
-            is_still = (
-                _movement(before, solution) < _STABLE and np.square(step).sum() < _STILL**2 * solution.k
-            )
-            if is_still and guess is last:
+            is_still = _movement(before, solution) < _STABLE and np.vdot(step, step) < _STILL**2 * solution.k
+            if is_still and guess is last:  # only a plain round can show it
                 return solution, True
             has_overshot = np.vdot(step, found.axes - last.axes) < 0
-        if solution.k != before.k or is_still or has_overshot:
-            run_up = min(run_up, 0)
+            keeps_momentum = not (is_still or has_overshot)
+        run_up = run_up + 1 if keeps_momentum else min(run_up + 1, 0)
         guess = found.beyond(last, run_up / (run_up + 3)) if run_up > 0 else found
     return solution, False
 

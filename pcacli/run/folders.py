@@ -16,7 +16,8 @@ from pcacli.system.protection import Protection
 _NOT_DATA = re.compile(r"\.|~\$|(readme|licen[cs]e)(\.txt)?$|.*\.pca\.(png|tif)$", re.I)
 # What usually lies beside shards: documents, scripts, models, and the marks that Spark and others leave.
 _ABOUT_DATA = re.compile(
-    r"[._]|~\$|readme|licen[cs]e|makefile|.*\.(md|rst|pdf|html|svg|docx?|log|json|ya?ml|toml|xml|crc|md5|py|r|sh|ipynb)$",
+    r"[._]|~\$|readme|licen[cs]e|makefile"
+    r"|.*\.(md|rst|pdf|html|svg|docx?|log|json|ya?ml|toml|xml|crc|md5|py|r|sh|ipynb)$",
     re.I,
 )
 

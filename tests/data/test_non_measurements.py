@@ -152,3 +152,5 @@ def test_the_row_numbers_that_r_calls_x(name):
     assert analysed(X=COUNT) == list(FRAME)
     assert "X" in analysed(X=WHOLE)
     assert "X" in analysed(X=COUNT, Y=WHOLE)
+    analysed(X=400 + 2 * COUNT)
+    assert explain(f"{name} --transpose")["rows"] == 3  # it is an axis
