@@ -19,7 +19,7 @@ from pcacli.data.source import PendingBlock, Rereading, Selection, Source
 from pcacli.data.typed_rows import TypedRows
 from pcacli.errors import Note, naming_file
 from pcacli.options import ReadOptions
-from pcacli.pca.arrays import BLOCK_CELLS
+from pcacli.pca.arrays import BLOCK_CELLS, Indices
 
 _LEAST_ROWS = 1024  # each batch costs something for each column
 _STORED_AS_TEXT = ("string", "large_string", "string_view", "binary", "large_binary", "binary_view")
@@ -53,6 +53,10 @@ class ArrowSource(Source):
                 yield partial(self._block, batch, start, numeric, selection, notation)
                 start += len(batch)
 
+    def lines_of(self, rows: slice) -> Indices | None:
+        """None where they are the rows' own numbers."""
+        return None
+
     def label_type(self, column: int) -> pa.DataType:
         return self.schema.field(int(column)).type
 
@@ -61,7 +65,8 @@ class ArrowSource(Source):
     ) -> Block:
         others = {at: batch[at] for at in set(range(batch.num_columns)).difference(numeric)}
         matrix = _as_matrix(batch.select(numeric)) if numeric else np.empty((len(batch), 0))
-        rows = TypedRows(self, slice(start, start + len(batch)), matrix, others)
+        span = slice(start, start + len(batch))
+        rows = TypedRows(self, span, matrix, others, self.lines_of(span))
         return rows.block(selection, notation, self.row_count)
 
 

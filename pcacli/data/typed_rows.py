@@ -31,13 +31,14 @@ class TypedRows(NamedTuple):
     rows: slice  # which they are, from 0
     matrix: Stored  # the columns that are not in `others`, in order
     others: Mapping[int, pa.Array]  # by position
+    lines: Indices | None = None  # where they are not the rows' own numbers
 
     def block(self, selection: Selection, notation: Notation, total_rows: int) -> Block:
         slots = self._slots()
         labels = tuple(self._label(column, slots[column]) for column in selection.labels)
         with np.errstate(over="ignore"):  # a long double may not fit
             values = self._values(selection.numbers, slots[selection.numbers], notation)
-        lines = range(self.rows.start + 1, self.rows.stop + 1)
+        lines = self._lines()
         block = Block(
             values, selection.columns, labels, self.source.name, lines, progress=len(lines) / total_rows
         )
@@ -46,6 +47,9 @@ class TypedRows(NamedTuple):
         if not is_sparse(values) and values.dtype.kind == "f" and np.isinf(block.stored).any():
             raise self._bad_cells(block, selection, notation)
         return block
+
+    def _lines(self) -> Indices | range:
+        return range(self.rows.start + 1, self.rows.stop + 1) if self.lines is None else self.lines
 
     def _without_excluded(self, block: Block, labels: pa.Array) -> Block:
         lines = block.lines_at(np.arange(len(block)))
@@ -88,7 +92,7 @@ class TypedRows(NamedTuple):
         columns = selection.numbers[places]
         texts = block.values[rows, places].astype(str).astype(object)
         for column in set(columns.tolist()) & self.others.keys():
-            own_rows = lines[columns == column] - 1 - self.rows.start
+            own_rows = np.searchsorted(self._lines(), lines[columns == column])
             texts[columns == column] = arrow.as_text(arrow.take(self.others[column], own_rows)).to_pylist()
         cells = Cells.of(arrow.strings(texts.tolist()))
         return bad_cells(cells, lines, columns, self.source.names, block.file, notation)

@@ -140,3 +140,10 @@ def test_check_writes_what_it_would_in_csv():
     pd.testing.assert_frame_equal(
         pd.DataFrame(rows_of("o.jsonl")).iloc[:, :3], run("check t.csv -k 2").table.iloc[:, :3]
     )
+
+
+@pytest.mark.parametrize("value, option", [("oops", ""), (None, "--missing error"), (-9999, "")])
+def test_blank_lines_count_in_messages(value, option):
+    rows = [{"a": value if at == 5 else at + 0.5, "b": at % 3} for at in range(9)]
+    put("t.jsonl", b"\n" + lines(rows, "\n\n"))
+    assert "line 12" in run(f"reduce t.jsonl {option}", code=1).errors

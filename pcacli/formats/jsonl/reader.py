@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 
 from pcacli.data.array_source import no_table
@@ -21,6 +22,7 @@ from pcacli.formats.jsonl.chunks import chunks
 from pcacli.formats.jsonl.tables import Part, parts
 from pcacli.formats.unread.known import JSON_DOCUMENT
 from pcacli.options import ReadOptions
+from pcacli.pca.arrays import Indices
 from pcacli.system.inputs import Input
 
 # Columns as pandas and R write them, or a list of rows under some key.
@@ -32,7 +34,7 @@ _WHOLE_TABLE = re.compile(
 def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     if _is_one_document(input):
         raise JSON_DOCUMENT.error()
-    schema, row_count, is_whole = _survey(input, expected)
+    schema, row_count, is_whole, blanks = _survey(input, expected)
     if not schema:
         return no_table(input.name)
     text_schema = pa.schema([schema.field(at) for at in text_columns(schema)])
@@ -46,6 +48,7 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
         is_slow=not is_whole,
         row_count=row_count,
         input=input,
+        blanks=blanks,
         **fields,
     )
     return with_vectors(source, expected.wanted, None if expected.are_scores else expected.vector)
@@ -54,6 +57,11 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
 @dataclass(eq=False, kw_only=True)
 class _JsonLinesSource(ArrowSource):
     input: Input
+    blanks: Indices  # for each blank line, the number of rows above it
+
+    def lines_of(self, rows: slice) -> Indices | None:
+        numbers = np.arange(rows.start, rows.stop)
+        return numbers + 1 + self.blanks.searchsorted(numbers, side="right")
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         return _batches(self.input, self.schema, self.row_count)
@@ -89,8 +97,8 @@ def _is_one_document(input: Input) -> bool:
     return b"\n" not in text.strip()
 
 
-def _survey(input: Input, expected: Expectation) -> tuple[pa.Schema, int, bool]:
-    """The columns in the order of their first mention, the count of rows, and whether those are all.
+def _survey(input: Input, expected: Expectation) -> tuple[pa.Schema, int, bool, Indices]:
+    """The columns by their first mention, the count of rows, whether those are all, and the blank lines.
 
     A live pipe's may end at a pause.
     """
@@ -98,9 +106,14 @@ def _survey(input: Input, expected: Expectation) -> tuple[pa.Schema, int, bool]:
     types: dict[str, pa.DataType] = {}
     row_count = 0
     size = 0
+    last_line = 0
+    blanks = [np.empty(0, np.intp)]
     for part in parts(input):
         for name, column in part.columns.items():
             types[name] = _common_type(types.get(name, column.type), column.type)
+        blanks_before = np.diff(part.lines, prepend=last_line) - 1
+        blanks.append(np.repeat(row_count + np.arange(part.row_count), blanks_before))
+        last_line = part.lines[-1]
         row_count += part.row_count
         size += part.size
         by_python.require_shared_keys(row_count, len(types), size)
@@ -110,7 +123,7 @@ def _survey(input: Input, expected: Expectation) -> tuple[pa.Schema, int, bool]:
     objects = {name[:at] for name in types for at, character in enumerate(name) if character == "."}
     # An object may be null throughout a chunk, where it passes for an empty column.
     fields = [(name, kind) for name, kind in types.items() if kind != pa.null() or name not in objects]
-    return pa.schema(fields), row_count, is_whole
+    return pa.schema(fields), row_count, is_whole, np.concatenate(blanks)
 
 
 def _has_all(types: dict[str, pa.DataType], expected: Expectation) -> bool:

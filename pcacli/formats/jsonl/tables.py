@@ -18,6 +18,7 @@ from pcacli.data import arrow
 from pcacli.errors import PcaError, naming_file
 from pcacli.formats.jsonl import by_python
 from pcacli.formats.jsonl.chunks import Chunk, chunks
+from pcacli.pca.arrays import Indices
 from pcacli.system.inputs import Input
 
 _BLOCK_BYTES = 1 << 20  # for each of Arrow's threads
@@ -31,6 +32,7 @@ class Part(NamedTuple):
     columns: dict[str, pa.ChunkedArray]
     row_count: int
     size: int  # of its text
+    lines: Indices  # of its rows
 
 
 def parts(input: Input, last_time: bool = False) -> Generator[Part]:
@@ -38,7 +40,8 @@ def parts(input: Input, last_time: bool = False) -> Generator[Part]:
     width = 0
     with naming_file(input.name):
         for chunk in chunks(input, last_time):
-            row_count, are_objects = _count_rows(chunk)
+            lines, are_objects = _lines_of_rows(chunk)
+            row_count = len(lines)
             if not row_count:
                 continue
             by_python.require_shared_keys(row_count, width, len(chunk.text))
@@ -48,17 +51,17 @@ def parts(input: Input, last_time: bool = False) -> Generator[Part]:
                 known = _widened(known, table.schema)
             columns = _flattened(table)
             width = max(width, len(columns), len(known))
-            yield Part(columns, row_count, len(chunk.text))
+            yield Part(columns, row_count, len(chunk.text), lines)
 
 
-def _count_rows(chunk: Chunk) -> tuple[int, bool]:
+def _lines_of_rows(chunk: Chunk) -> tuple[Indices, bool]:
     """And whether each starts as an object does. Some versions of Arrow take `null` for a row."""
     text = chunk.text
     later_starts = np.frombuffer(text, np.uint8)[chunk.line_ends[:-1] + 1]
     if text.startswith(b"{") and (later_starts == ord("{")).all():
-        return len(chunk.line_ends), True
-    rows = [line for line in map(bytes.lstrip, text.split(b"\n")) if line]
-    return len(rows), all(row.startswith(b"{") for row in rows)
+        return chunk.line + np.arange(len(chunk.line_ends)), True
+    rows = {line: row for line, row in enumerate(map(bytes.lstrip, text.split(b"\n")), chunk.line) if row}
+    return np.array(list(rows), np.intp), all(row.startswith(b"{") for row in rows.values())
 
 
 def _by_arrow(chunk: Chunk, schema: pa.Schema, row_count: int) -> pa.Table | None:
