@@ -1,5 +1,6 @@
 """Fill gaps by regularised iterative PCA (Josse and Husson, 2012)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -75,8 +76,25 @@ class Imputer:
         return filled
 
 
-def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Solution, bool]:
+def predictive_rank(solution: Solution, known_share: float) -> int:
+    """How many of its components predict a gap best, by generalised cross-validation (Josse and Husson).
+
+    More would fit the noise in the known values, and fill worse than the means do.
+    """
+    rows = solution.scaling.freedom
+    columns = solution.scaling.dimensions
+    ranks = np.arange(solution.k + 1)
+    left_over = solution.dropped.total + np.append(np.cumsum(solution.eigenvalues[::-1])[::-1], 0)
+    freedom = known_share * rows * columns - ranks * (rows + columns - ranks)
+    return int(np.argmin(left_over[freedom > 0] / freedom[freedom > 0] ** 2))
+
+
+def impute_until_stable(
+    rows: Rows, solution: Solution, keep: Keep, rank_of: Callable[[Solution], int] | None
+) -> tuple[Solution, bool]:
     """From a first solution, fill and solve until it stops moving. Also says whether it did stop.
+
+    With `rank_of`, only so many of the kept components fill the gaps. Better fills may show more of them.
 
     Slow rounds are hastened by Nesterov's momentum. Unlike an extrapolation that solves for the end, such as
     Anderson's, it does not settle on a point that plain rounds would move away from.
@@ -87,6 +105,8 @@ def impute_until_stable(rows: Rows, solution: Solution, keep: Keep) -> tuple[Sol
         before = solution
         last = found
         solution = _solve_filled(rows, guess, keep)
+        if rank_of:
+            solution = solution.first(max(rank_of(solution), before.k))
         found = Imputer.of(solution)
         keeps_momentum = False
         if solution.k == before.k:

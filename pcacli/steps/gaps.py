@@ -14,7 +14,7 @@ from pcacli.steps.step import Step
 
 
 class GapStep(Step):
-    """It saves nothing: all that it needs is in the solution, so any model can take any of the four."""
+    """All that it needs is in the solution, so any model can take any of the four."""
 
     missing: ClassVar[Missing]
     fills: ClassVar[bool] = False
@@ -23,6 +23,10 @@ class GapStep(Step):
     @classmethod
     def of(cls, solution: Solution) -> GapStep:
         return cls()
+
+    def for_solution(self, solution: Solution) -> GapStep:
+        """The same step, once the fit is finished."""
+        return self.of(solution)
 
     def apply(self, block: Block) -> Block:
         incomplete = incomplete_rows(block.stored)

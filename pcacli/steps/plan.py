@@ -27,7 +27,9 @@ def steps_for(options: FitOptions) -> list[Learner]:
 
 def replace_gap_step(steps: Sequence[Step], missing: Missing, solution: Solution) -> tuple[Step, ...]:
     """With this way of dealing with gaps, which takes what it needs from the solution."""
-    gap_step = _gap_step_class(missing).of(solution)
+    (earlier,) = (step for step in steps if isinstance(step, GapStep))
+    is_alike = earlier.missing == missing
+    gap_step = earlier.for_solution(solution) if is_alike else _gap_step_class(missing).of(solution)
     return tuple(_in_place(steps, gap_step))
 
 

@@ -1,5 +1,8 @@
 """The four ways with gaps."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import BASE, BASE_SCORES, close, explain, export, low_rank, measured, put, run, save, svd
@@ -116,3 +119,23 @@ def test_an_imputation_says_when_it_has_not_converged(monkeypatch):
     monkeypatch.setattr(impute, "MOST_ROUNDS", 1)
     with pytest.warns(pcacli.PcaWarning, match="not converged"):
         pcacli.fit(with_gap(), 2, missing="impute")
+
+
+@pytest.mark.parametrize("shape", [(60, 500), (1000, 30)])
+def test_impute_fills_from_the_components_that_predict(shape):
+    random = np.random.default_rng(0)
+    signal = low_rank(*shape, 3, noise=0) / 3
+    hidden = random.random(shape) < 0.4
+    noise = np.where(hidden, np.nan, random.normal(size=shape))
+    np.save("t.npy", signal + noise)
+    chosen = run("reduce t.npy --missing impute --save-model m.json")
+    assert json.loads(Path("m.json").read_text())["steps"] == [{"name": "missing-impute", "components": 3}]
+    close(chosen.scores[:, :3], run("reduce t.npy --missing impute -k 3").scores, 1e-3)
+    close(run("reduce t.npy --model m.json").scores, chosen.scores, 1e-9)
+    assert explain("t.npy --missing impute")["suggested_k"]["parallel"] == 3
+
+    np.save("noise.npy", noise)
+    assert explain("noise.npy --missing impute")["suggested_k"]["parallel"] == 0
+    by_means = run("reduce noise.npy --missing mean").scores
+    close(run("reduce noise.npy --missing impute --save-model m.json").scores, by_means)
+    close(run("reduce noise.npy --model m.json").scores, by_means)
