@@ -72,6 +72,13 @@ def _are_running(values: Floats) -> bool:
     return _are_whole(values) and bool(mostly_by_one or (len(steps) >= 10 and (steps > 0).all()))
 
 
+def _count_from_the_top(values: Floats) -> bool:
+    steps = np.diff(values)
+    if len(steps) < _LEAST_STEPS:
+        return False
+    return bool(1 <= values[0] <= 10 and steps.min() > 0 and np.median(steps) == 1)
+
+
 class _Rule(NamedTuple):
     what: str  # for the note
     fits: Callable[[Floats], bool]
@@ -127,16 +134,6 @@ def are_years_in_turn(texts: Sequence[str]) -> bool:
     )
 
 
-def has_row_numbers_of_r(names: Sequence[str]) -> bool:
-    """By the name: R's read.csv calls the unnamed column X. Beside a Y, it is a coordinate."""
-    return names[0] == "X" and "Y" not in names and len(names) > 2
-
-
-def counts_from_one(texts: Sequence[str]) -> bool:
-    values = _numbers(texts)
-    return len(values) > _LEAST_STEPS and np.array_equal(values, np.arange(len(values)) + 1)
-
-
 @lru_cache(2)  # the reader and the roles both ask, and so does each file of a batch
 def _rules_by_column(names: tuple[str, ...]) -> dict[int, _Rule]:
     candidates = set(_may_tell(names))
@@ -149,9 +146,16 @@ def _rules_by_column(names: tuple[str, ...]) -> dict[int, _Rule]:
             continue
         if match := _ANY_RULE.fullmatch(_words(name)):
             rules[at] = all_rules[int(str(match.lastgroup).removeprefix("rule"))]
+        elif _may_be_row_numbers_of_r(names, at):
+            rules[at] = _Rule("a running count", _count_from_the_top)
         elif _continues_a_date(names, at, rules.get(at - 1)):
             rules[at] = _CALENDAR_RULE
     return rules
+
+
+def _may_be_row_numbers_of_r(names: Sequence[str], at: int) -> bool:
+    """read.csv calls an unnamed first column X, and the next time X.1. Beside a Y, X is a coordinate."""
+    return at < 3 and names[at] in ("X", "X.1") and "Y" not in names and len(names) > 2
 
 
 def _continues_a_date(names: Sequence[str], at: int, rule_before: _Rule | None) -> bool:
@@ -167,7 +171,11 @@ def _continues_a_date(names: Sequence[str], at: int, rule_before: _Rule | None) 
 
 def _may_tell(names: Sequence[str]) -> list[str]:
     """Nearly all the names of a wide table end in a digit. Few that tell do: ID_2, Unnamed: 0.1, ...1"""
-    return [name for name in names if (name[-1] not in "0123456789" or name[0] in "iIU.") and len(name) <= 40]
+    return [
+        name
+        for name in names
+        if (name[-1] not in "0123456789" or name[0] in "iIU." or name == "X.1") and len(name) <= 40
+    ]
 
 
 def _words(name: str) -> str:

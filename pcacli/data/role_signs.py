@@ -7,15 +7,7 @@ import numpy as np
 
 from pcacli.data.cells.kinds import Kind
 from pcacli.data.cells.suffixes import number_and_suffix
-from pcacli.data.non_measurements import (
-    are_years_in_turn,
-    counts_from_one,
-    features,
-    has_row_numbers_of_r,
-    is_axis,
-    non_measurements,
-    telling_names,
-)
+from pcacli.data.non_measurements import are_years_in_turn, features, is_axis, non_measurements, telling_names
 from pcacli.data.source import Source
 
 _STARTS_WITH_YEAR = re.compile(r"(?:18|19|20)\d\d(?!\d)")
@@ -36,14 +28,11 @@ def labels_of_numbers(source: Source, decided: Collection[str]) -> dict[str, str
 
 def _about_first_column(source: Source) -> dict[str, str]:
     """By its values: the corner of a heading of several rows names those, and not the column below."""
-    may_count = has_row_numbers_of_r(source.names)
-    if not (may_count or source.options.transpose or source.annotations):
+    if not source.options.transpose and not source.annotations:
         return {}
     name = source.names[0]
     (texts,) = source.first_texts([0])
-    if may_count and counts_from_one(texts):
-        return {name: "a running count"}
-    if (source.options.transpose or source.annotations) and are_years_in_turn(texts):
+    if are_years_in_turn(texts):
         return {name: "a date"}
     return {name: "an axis"} if source.options.transpose and is_axis(name, texts) else {}
 

@@ -64,6 +64,7 @@ def drop_suspects(rows: Dataset) -> tuple[Dataset, dict[str, tuple[float, ...]]]
         evidence = rows.gather(partial(Evidence.of, scope=screening.scope), merge_evidence, "reading")
         suspects = screening.suspects_in(evidence, rows.columns)
         if not any(suspects):
+            rows.notes.extend(screening.about_lone_codes(evidence, rows.columns))
             return rows, codes
         rows.notes.extend(dropped_notes(suspects, Places(screening.has_lines, len(evidence.files) > 1)))
         for code in suspects.fill_codes:

@@ -88,7 +88,8 @@ def _driver(column: str, value: float) -> str:
 
 def _rules(explanation: Explanation) -> str:
     answers = [f"{rule}: {k}" for rule, k in explanation.advice.rules()]
-    return f"By {'; by '.join(answers)}." if answers else ""
+    lacking = " The other rules need every eigenvalue." if explanation.solution.spectrum is None else ""
+    return f"By {'; by '.join(answers)}.{lacking}" if answers else ""
 
 
 def _lines(table: Table) -> list[str]:

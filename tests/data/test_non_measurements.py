@@ -150,6 +150,7 @@ def test_the_row_numbers_that_r_calls_x(name):
         return explain(name)["columns"]
 
     assert analysed(X=COUNT) == list(FRAME)
+    assert analysed(X=COUNT + (COUNT > 5)) == analysed(**{"X.1": COUNT, "X": COUNT}) == list(FRAME)
     assert "X" in analysed(X=WHOLE)
     assert "X" in analysed(X=COUNT, Y=WHOLE)
     analysed(X=400 + 2 * COUNT)

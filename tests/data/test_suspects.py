@@ -276,4 +276,5 @@ def test_a_lone_code_stays_with_a_warning(value, warns):
     done = run("reduce -k 2 -q", export("t.csv", table))
     close(done.scores, svd(table).scores[:, :2])
     assert (f"line 9) may be a fill code. If so, give --na {value}" in done.errors) == warns
+    assert ("may be a fill code" in run("reduce t.csv --suspects drop -q").errors) == warns
     assert "fill code" not in run("reduce t.csv --suspects keep").errors

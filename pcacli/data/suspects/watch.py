@@ -35,6 +35,14 @@ class Screening:
             codes = [code for code in codes if not self.is_settled(code)]
         return Suspects(codes, totals)
 
+    def about_lone_codes(self, evidence: Evidence, columns: Sequence[str]) -> list[Note]:
+        """Only in a fit. In new rows they spoil no others, and `check` flags them."""
+        if evidence.extremes is None or self.known_codes is not None:
+            return []
+        return lone_code_notes(
+            lone_codes(evidence.extremes, columns), Places(self.has_lines, names_files=True)
+        )
+
 
 @dataclass(eq=False)
 class Watch:
@@ -79,7 +87,7 @@ class Watch:
         omissions = self.evidence.omissions
         omissions.require_rows(screening.named_rows, screening.heading_labels)
         suspects = screening.suspects_in(self.evidence, columns)
-        extremes = self.evidence.extremes
+        warnings = screening.about_lone_codes(self.evidence, columns)
         self.evidence = Evidence()
         if not screening.drops and (any(suspects) or omissions.headers):
             raise suspects_error(suspects, omissions.headers, screening.has_lines)
@@ -89,8 +97,7 @@ class Watch:
                 "from a slow pipe, only the model's own codes can be dropped; give the rows as a file"
             )
             raise error
-        lone = lone_codes(extremes, columns) if extremes and screening.known_codes is None else []
-        return omissions.notes() + lone_code_notes(lone, Places(screening.has_lines, names_files=True))
+        return omissions.notes() + warnings
 
     def _look(self, number: int, read: PendingBlock) -> Block:
         block = read()

@@ -4,7 +4,7 @@ import numpy as np
 
 from pcacli.data.array_source import no_table
 from pcacli.data.cells.profile import Profile
-from pcacli.data.non_measurements import has_row_numbers_of_r, telling_names
+from pcacli.data.non_measurements import telling_names
 from pcacli.data.source import FIRST_ROWS, Rereading, Source
 from pcacli.errors import PcaError
 from pcacli.formats.csv.blocks import CsvSource
@@ -73,8 +73,8 @@ def read(input: Input, options: ReadOptions, expected: Expectation) -> Source:
     )
     telling = {column for column in telling_names(layout.names) if not source.profile.textual[column]}
     telling.update(np.flatnonzero(source.profile.all_suffixed).tolist())
-    if options.transpose or layout.annotations or has_row_numbers_of_r(layout.names):
-        telling.add(0)  # it may be an axis or a count
+    if options.transpose or layout.annotations:
+        telling.add(0)  # it may be an axis
     source.known_texts = {column: head.records.cells[grid[:FIRST_ROWS, column]].texts() for column in telling}
     if not placed.is_whole:
         survey_if_needed(source, head.records.cells[grid], expected)
