@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/pcacli reduce sample_data/body.csv -k 2
 
 test: .venv/.with-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.with-dev
 	$(BIN)/ruff check .

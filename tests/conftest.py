@@ -1,8 +1,10 @@
+import gc
 import os
 
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests fill the cores already
+gc.set_threshold(50_000)  # each collection walks all that the libraries have loaded
 
 
 @pytest.fixture(autouse=True)
