@@ -36,7 +36,7 @@ from pcacli.pca.arrays import Floats
 from pcacli.pca.solution import Dropped
 from pcacli.run.checked import Checked
 from pcacli.run.checking import Check
-from pcacli.run.depth import about_depth
+from pcacli.run.depth import depth_warnings
 from pcacli.run.facts import notes_about
 from pcacli.run.fit import Needs
 from pcacli.run.job import Job
@@ -66,8 +66,7 @@ def fit(source: Data, components: int | None = None, **options: Any) -> PCA:
     with _start(source, job) as started:
         rows, model = _analyse(source, started)
         notes = started.notes + notes_about(rows, model, rows.tally or Tally())
-        if not started.job.saved_model:
-            notes += [Note(text, warning=True) for text in about_depth(rows, model)]
+        notes += depth_warnings(rows, model, started.job)
         _warn(notes)
         started.job.outputs.land()
     if not paths_in(source):

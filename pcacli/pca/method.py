@@ -1,6 +1,6 @@
 """What a PCA is asked for. It does not import numpy, so that --help can load it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 
@@ -27,13 +27,13 @@ class Keep(NamedTuple):
     share: float = 0.0
     floors: Sequence[float] = ()  # also keep the leading ones for as long as their shares are above these
 
-    def among(self, eigenvalues: Iterable[float], total: float) -> int:
+    def among(self, eigenvalues: Collection[float], total: float) -> int:
         """The number to keep; more than there are, if these leading eigenvalues fall short."""
         wanted = (self.share - _TOLERANCE) * total
         too_few = sum(1 for held in accumulate(eigenvalues) if held < wanted)
         return max(self.least, too_few + 1, self.above_floors(eigenvalues, total))
 
-    def above_floors(self, eigenvalues: Iterable[float], total: float) -> int:
+    def above_floors(self, eigenvalues: Collection[float], total: float) -> int:
         pairs = zip(eigenvalues, self.floors, strict=False)
         return len(list(takewhile(bool, (value > floor * total for value, floor in pairs))))
 

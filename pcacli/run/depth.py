@@ -7,16 +7,23 @@ import numpy as np
 
 from pcacli.data.block import Block
 from pcacli.data.dataset import Change, Dataset
+from pcacli.errors import Note
 from pcacli.model.model import Model
 from pcacli.pca.arrays import Floats
 from pcacli.pca.moments import Moments, merge_moments, moments_of
 from pcacli.pca.solution import Solution
+from pcacli.run.job import Job
 
 _LEAST_COLUMNS = 20
 _MANY_COLUMNS = 100
 _ENOUGH_ROWS = 200
 _CLOSE = 0.75
 _LEAST_SPREAD = 0.05  # of the totals' logarithms
+
+
+def depth_warnings(rows: Dataset, model: Model, job: Job) -> list[Note]:
+    """A saved model has had them, when it was fitted."""
+    return [] if job.saved_model else [Note(text, warning=True) for text in about_depth(rows, model)]
 
 
 def about_depth(rows: Dataset, model: Model) -> list[str]:

@@ -145,7 +145,7 @@ def _common_type(first: pa.DataType, second: pa.DataType) -> pa.DataType:
 def _batches(input: Input, schema: pa.Schema, row_count: int) -> Generator[pa.RecordBatch]:
     """Of the rows that were surveyed."""
     for part in parts(input):
-        yield from _batches_of(part._replace(row_count=min(part.row_count, row_count)), schema)
+        yield from _batches_of(part._replace(lines=part.lines[:row_count]), schema)
         row_count -= part.row_count
         if row_count <= 0:
             return

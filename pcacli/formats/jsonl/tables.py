@@ -30,9 +30,12 @@ class Part(NamedTuple):
     """A chunk's columns. A key `b` within `a` is the column `a.b`."""
 
     columns: dict[str, pa.ChunkedArray]
-    row_count: int
-    size: int  # of its text
     lines: Indices  # of its rows
+    size: int  # of its text
+
+    @property
+    def row_count(self) -> int:
+        return len(self.lines)
 
 
 def parts(input: Input, last_time: bool = False) -> Generator[Part]:
@@ -51,7 +54,7 @@ def parts(input: Input, last_time: bool = False) -> Generator[Part]:
                 known = _widened(known, table.schema)
             columns = _flattened(table)
             width = max(width, len(columns), len(known))
-            yield Part(columns, row_count, len(chunk.text), lines)
+            yield Part(columns, lines, len(chunk.text))
 
 
 def _lines_of_rows(chunk: Chunk) -> tuple[Indices, bool]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pcacli.errors import Note, UsageError
+from pcacli.errors import UsageError
 from pcacli.formats import format_by_name, format_for_rows
 from pcacli.run.command import Command
-from pcacli.run.depth import about_depth
+from pcacli.run.depth import depth_warnings
 from pcacli.run.destination import Destination
 from pcacli.run.facts import facts_about, kept_fact, notes_about, notes_about_units
 from pcacli.run.fit import Needs
@@ -29,7 +29,7 @@ def reduce_command(job: Job, reconstruct: bool) -> Command:
 def reduce(reconstruct: bool, items: Sequence[Item], job: Job) -> Summary:
     destination = Destination(items, job, _suffix(job, reconstruct, items[0]))
     rows, model = analyse(items, job, Needs(rows_again=not destination.reads_inputs_anew))
-    about_fit = [] if job.saved_model else [Note(text, warning=True) for text in about_depth(rows, model)]
+    about_fit = depth_warnings(rows, model, job)
     product = Denoised(model) if reconstruct else Scores(model, job.write_options.unit_length)
     tally, about_output = destination.write(rows, product)
 

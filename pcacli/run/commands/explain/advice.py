@@ -10,6 +10,7 @@ from pcacli.data.names import positions
 from pcacli.errors import listing
 from pcacli.model.model import Model
 from pcacli.pca import pitfalls, suggest
+from pcacli.pca.arrays import Floats
 from pcacli.pca.method import Keep
 from pcacli.pca.solution import Solution
 from pcacli.report.explanation import Advice
@@ -25,27 +26,36 @@ def advice_on(solution: Solution, share: float, insists_on_parallel: bool) -> Ad
     scaling = solution.scaling
     spectrum = solution.spectrum
     known = solution.known_eigenvalues
-    counts: dict[str, int | None] = {"variance": None, "kaiser": None, "elbow": None}
-    if spectrum is not None:
-        counts["variance"] = suggest.by_variance(spectrum, scaling, share)
-        counts["kaiser"] = suggest.by_kaiser(spectrum, scaling)
-        counts["elbow"] = suggest.by_elbow(spectrum)
-    elif (enough := Keep(share=share).among(known, scaling.total_variance)) <= len(known):
-        counts["variance"] = enough  # a saved model of a large table has only the leading eigenvalues
-    at_most = np.append(known, min(solution.dropped.ceiling, known[-1]))  # with the first unknown one
-    if spectrum is None and (above_average := suggest.by_kaiser(at_most, scaling)) <= len(known):
-        counts["kaiser"] = above_average
+    counts: dict[str, int | None]
+    if spectrum is None:  # only the leading eigenvalues are known, and a ceiling for the next
+        at_most = np.append(known, min(solution.dropped.ceiling, known[-1]))
+        counts = {
+            "variance": _if_within(known, Keep(share=share).among(known, scaling.total_variance)),
+            "kaiser": _if_within(known, suggest.by_kaiser(at_most, scaling)),
+            "elbow": None,
+        }
+    else:
+        at_most = spectrum
+        counts = {
+            "variance": suggest.by_variance(spectrum, scaling, share),
+            "kaiser": suggest.by_kaiser(spectrum, scaling),
+            "elbow": suggest.by_elbow(spectrum),
+        }
 
     thresholds = None
     if insists_on_parallel or suggest.is_quick_to_simulate(scaling):
         thresholds = suggest.chance_thresholds(scaling)
-        beating = suggest.by_parallel_analysis(at_most if spectrum is None else known, thresholds)
-        counts["parallel"] = beating if beating <= len(known) else None
+        counts["parallel"] = _if_within(known, suggest.by_parallel_analysis(at_most, thresholds))
     k = counts.get("parallel")
     if k is None or scaling.greatest_rank == 1:  # a lone component has nothing to stand out from
         answers = [count for count in counts.values() if count]
         k = median_low(answers) if answers else len(known)
     return Advice(k, counts, share, thresholds)
+
+
+def _if_within(known: Floats, count: int) -> int | None:
+    """A rule that would keep more eigenvalues than are known has no answer."""
+    return count if count <= len(known) else None
 
 
 def pitfalls_of(model: Model, solution: Solution, fitted_rows: Dataset | None) -> list[str]:
